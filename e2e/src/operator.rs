@@ -1,0 +1,321 @@
+//! An operator's binary as a local process, with a ServiceAccount's rights.
+
+use std::{
+    collections::BTreeMap,
+    env, fs,
+    net::{Ipv4Addr, SocketAddr},
+    path::PathBuf,
+    process::{Command, ExitStatus},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use k8s_openapi::api::core::v1::Container;
+use kube::{Config, client::Body};
+
+use crate::{
+    Audit, Identity, eventually, identity,
+    process::{self, Output, Process, Signal, last_lines},
+    scratch::numbered,
+};
+
+/// No timer fires, so a reaction proves a watch; and no start waits for a dead leader's Lease.
+const TEST_FLAGS: [(&str, &str); 5] = [
+    ("metrics-bind-address", "127.0.0.1:0"),
+    ("health-probe-bind-address", "127.0.0.1:0"),
+    ("resync-interval", "0"),
+    ("recheck-interval", "1h"),
+    ("leader-elect", "false"),
+];
+
+/// How to run an operator. Clone it to run several.
+///
+/// Unless an argument or a variable says otherwise, it gets free loopback ports,
+/// `--resync-interval=0`, `--recheck-interval=1h` and `--leader-elect=false`.
+#[derive(Clone)]
+pub struct OperatorCommand {
+    binary: PathBuf,
+    identity: Identity,
+    default_flags: BTreeMap<String, String>,
+    args: Vec<String>,
+    env: BTreeMap<String, String>,
+    prints_log: bool,
+}
+
+/// A running operator. Dropping it kills it and prints its log, which a failed test then shows.
+pub struct Operator {
+    command: OperatorCommand,
+    process: Process,
+    log: PathBuf,
+    earlier_logs: String,
+}
+
+/// An HTTP reply.
+#[derive(Debug)]
+pub struct Reply {
+    /// Its status code.
+    pub status: u16,
+    /// Its body.
+    pub body: String,
+}
+
+impl OperatorCommand {
+    /// Runs `binary` as `identity`.
+    pub fn new(binary: impl Into<PathBuf>, identity: Identity) -> Self {
+        let default_flags = TEST_FLAGS.map(|(name, value)| (name.into(), value.into())).into();
+        let (args, env) = Default::default();
+        Self { binary: binary.into(), identity, default_flags, args, env, prints_log: true }
+    }
+
+    /// Takes a container's arguments and literal variables. Its flags rank below the test's.
+    pub(crate) fn as_container(mut self, container: &Container) -> Self {
+        for arg in container.args.iter().flatten() {
+            match arg.strip_prefix("--").and_then(|flag| flag.split_once('=')) {
+                Some((name, value)) => {
+                    self.default_flags.entry(name.into()).or_insert_with(|| value.into());
+                }
+                None => self.args.push(arg.clone()),
+            }
+        }
+        let variables = container.env.iter().flatten();
+        self.env.extend(variables.filter_map(|it| Some((it.name.clone(), it.value.clone()?))));
+        self
+    }
+
+    /// Adds arguments. A flag given here replaces its default.
+    pub fn args(mut self, args: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.args.extend(args.into_iter().map(Into::into));
+        self
+    }
+
+    /// Sets a variable. A flag's variable replaces that flag's default.
+    pub fn env(mut self, name: &str, value: &str) -> Self {
+        self.env.insert(name.to_owned(), value.to_owned());
+        self
+    }
+
+    /// Leaves the timers as the operator ships them.
+    pub fn with_own_timers(mut self) -> Self {
+        self.default_flags.retain(|name, _| !name.ends_with("-interval"));
+        self
+    }
+
+    /// Prints no log at the end, for callers whose output no test runner holds back.
+    pub fn quiet(self) -> Self {
+        Self { prints_log: false, ..self }
+    }
+
+    /// Whom it runs as.
+    pub fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    /// Starts the operator, and waits until `/readyz` answers 200.
+    pub async fn start(&self) -> Result<Operator> {
+        let mut operator = self.spawn()?;
+        operator.wait_until_ready().await?;
+        Ok(operator)
+    }
+
+    /// Starts the operator, and waits for nothing.
+    pub fn spawn(&self) -> Result<Operator> {
+        let log = self.identity.plane.folder().join(numbered("operator") + ".log");
+        let process = Process::spawn_logged(self.run_command(), &log)?;
+        Ok(Operator { command: self.clone(), process, log, earlier_logs: String::new() })
+    }
+
+    /// Runs the binary to its end with only these arguments, such as `["diff"]`.
+    pub async fn output(&self, args: &[&str]) -> Result<Output> {
+        let mut command = self.bare_command();
+        command.args(args);
+        process::output(command, "").await
+    }
+
+    fn run_command(&self) -> Command {
+        let mut command = self.bare_command();
+        let defaults = self.default_flags.iter().filter(|(name, _)| !self.sets(name));
+        command.args(&self.args).args(defaults.map(|(name, value)| format!("--{name}={value}")));
+        command
+    }
+
+    fn bare_command(&self) -> Command {
+        let mut command = Command::new(&self.binary);
+        // Every flag has a variable, so the caller's environment could change the outcome.
+        let kept = ["RUST_BACKTRACE", "LLVM_PROFILE_FILE"];
+        command.env_clear().envs(kept.iter().filter_map(|name| Some((name, env::var_os(name)?))));
+        command.env("KUBECONFIG", self.identity.kubeconfig()).envs(&self.env);
+        command
+    }
+
+    fn sets(&self, flag: &str) -> bool {
+        let mut given =
+            self.args.iter().filter_map(|arg| arg.strip_prefix("--")?.split('=').next());
+        given.any(|name| name == flag)
+            || self.env.contains_key(&flag.replace('-', "_").to_uppercase())
+    }
+}
+
+impl Operator {
+    /// Waits until `/readyz` answers 200. Fails at once if the process ends.
+    pub async fn wait_until_ready(&mut self) -> Result<()> {
+        eventually("the operator to be ready", async || {
+            if let Err(ended) = self.process.ensure_running() {
+                return Ok(Err(ended));
+            }
+            let reply = self.probe("/readyz").await?;
+            ensure!(reply.status == 200, "{reply:?}\n{}", last_lines(&self.log(), 10));
+            Ok(Ok(()))
+        })
+        .await?
+    }
+
+    /// Fails, with the end of the log, if the process has ended.
+    pub fn ensure_running(&mut self) -> Result<()> {
+        self.process.ensure_running()
+    }
+
+    /// All that it has logged, across restarts.
+    pub fn log(&self) -> String {
+        self.earlier_logs.clone() + &self.current_log()
+    }
+
+    /// Waits for a line that holds `text` in the log of the current process, and returns it.
+    pub async fn wait_for_log(&self, text: &str) -> Result<String> {
+        eventually(&format!("{text:?} in the log"), async || self.log_line(text)).await
+    }
+
+    /// Its requests to the API server, and those of any other process with its ServiceAccount.
+    pub fn audit(&self) -> Audit {
+        self.command.identity.audit()
+    }
+
+    /// Where it says that it serves metrics. It says so at the `info` level.
+    pub fn metrics_address(&self) -> Result<SocketAddr> {
+        self.logged_address("serving metrics")
+    }
+
+    /// Where it says that it serves health probes. It says so at the `info` level.
+    pub fn health_address(&self) -> Result<SocketAddr> {
+        self.logged_address("serving health probes")
+    }
+
+    /// Asks `/healthz` or `/readyz`.
+    pub async fn probe(&self, path: &str) -> Result<Reply> {
+        http_get(self.health_address()?, path).await
+    }
+
+    /// The text of `/metrics`.
+    pub async fn metrics(&self) -> Result<String> {
+        let reply = http_get(self.metrics_address()?, "/metrics").await?;
+        ensure!(reply.status == 200, "/metrics answered {reply:?}");
+        Ok(reply.body)
+    }
+
+    /// Sends SIGTERM and waits for the end.
+    pub async fn terminate(&mut self) -> Result<ExitStatus> {
+        self.process.signal(Signal::TERM)?;
+        self.wait_for_exit().await
+    }
+
+    /// Waits for the process to end by itself.
+    pub async fn wait_for_exit(&mut self) -> Result<ExitStatus> {
+        eventually("the operator to end", async || self.process.wait().await).await
+    }
+
+    /// Sends SIGKILL and waits for the end.
+    pub fn kill(&mut self) {
+        self.process.kill();
+    }
+
+    /// Sends SIGSTOP.
+    pub fn freeze(&mut self) -> Result<()> {
+        self.process.signal(Signal::STOP)
+    }
+
+    /// Sends SIGCONT.
+    pub fn thaw(&mut self) -> Result<()> {
+        self.process.signal(Signal::CONT)
+    }
+
+    /// Terminates the process if it still runs, starts a new one, and waits until that is ready.
+    pub async fn restart(&mut self) -> Result<()> {
+        if self.process.exit_status()?.is_none() {
+            self.terminate().await?;
+        }
+        self.earlier_logs = self.log();
+        fs::write(&self.log, "")?;
+        self.process = Process::spawn_logged(self.command.run_command(), &self.log)?;
+        self.wait_until_ready().await
+    }
+
+    /// Its resident memory now, in bytes.
+    pub fn resident_bytes(&self) -> Result<u64> {
+        self.memory("VmRSS:")
+    }
+
+    /// The most resident memory that it has had, in bytes.
+    pub fn peak_resident_bytes(&self) -> Result<u64> {
+        self.memory("VmHWM:")
+    }
+
+    /// The processor time that it has used, in user and kernel mode.
+    pub fn cpu_time(&self) -> Result<Duration> {
+        let stat = self.proc_file("stat")?;
+        // The program's name, in brackets, may hold spaces; utime and stime are fields 14 and 15.
+        let (_, from_third_field) = stat.rsplit_once(") ").context("an unreadable stat file")?;
+        let times = from_third_field.split(' ').skip(11).take(2);
+        let ticks = times.map(str::parse::<u64>).sum::<Result<u64, _>>()?;
+        Ok(Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()))
+    }
+
+    fn memory(&self, field: &str) -> Result<u64> {
+        let status = self.proc_file("status")?;
+        let value = status.lines().find_map(|line| line.strip_prefix(field));
+        let value = value.context("the operator has ended")?;
+        Ok(value.trim_end_matches("kB").trim().parse::<u64>()? * 1024)
+    }
+
+    fn proc_file(&self, name: &str) -> Result<String> {
+        let path = format!("/proc/{}/{name}", self.process.id());
+        fs::read_to_string(path).context("the operator has ended")
+    }
+
+    fn current_log(&self) -> String {
+        String::from_utf8_lossy(&fs::read(&self.log).unwrap_or_default()).into_owned()
+    }
+
+    fn log_line(&self, text: &str) -> Result<String> {
+        let log = self.current_log();
+        let line = log.lines().find(|line| line.contains(text)).map(str::to_owned);
+        line.with_context(|| format!("no {text:?} in a log that ends:\n{}", last_lines(&log, 10)))
+    }
+
+    fn logged_address(&self, message: &str) -> Result<SocketAddr> {
+        let line = self.log_line(message)?;
+        let (_, rest) = line.split_once("127.0.0.1:").context(format!("no address in {line}"))?;
+        let port: String = rest.chars().take_while(char::is_ascii_digit).collect();
+        Ok((Ipv4Addr::LOCALHOST, port.parse()?).into())
+    }
+}
+
+impl Drop for Operator {
+    fn drop(&mut self) {
+        if self.command.prints_log {
+            let user = self.command.identity.user();
+            eprintln!("---- the operator's log, as {user}\n{}", last_lines(&self.log(), 200));
+        }
+    }
+}
+
+/// Sends one plain HTTP GET.
+pub async fn http_get(address: SocketAddr, path: &str) -> Result<Reply> {
+    let mut config = Config::new(format!("http://{address}").parse()?);
+    // A 503 is an answer here, and plain HTTP needs none of the system's certificates.
+    config.default_retry = false;
+    config.root_cert = Some(Vec::new());
+    let request = http::Request::get(path).body(Body::empty())?;
+    let response = identity::local_client(config)?.send(request).await?;
+    let status = response.status().as_u16();
+    let body = String::from_utf8(response.into_body().collect_bytes().await?.into())?;
+    Ok(Reply { status, body })
+}

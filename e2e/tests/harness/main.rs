@@ -1,0 +1,122 @@
+//! The harness itself: other tests are only as good as what it reports.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result, ensure};
+use e2e::{
+    ControlPlane, Namespace, StandIn, WORKLOAD_CONTROLLERS, eventually, process, until, wait_for,
+};
+use k8s_openapi::api::{apps::v1::Deployment, core::v1::ConfigMap};
+use kube::{
+    Api,
+    api::{DeleteParams, ListParams},
+};
+
+const DEPLOYMENT: &str = "
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: web, image: web}]}
+";
+
+async fn wait_for_ready_pods(namespace: &Namespace, count: i32) -> Result<Deployment> {
+    wait_for(&namespace.api(), "web", "to have its ready pods", |seen: &Deployment| {
+        seen.status.as_ref().and_then(|status| status.ready_replicas) == Some(count)
+    })
+    .await
+}
+
+#[tokio::test]
+async fn deployment_status_is_set_by_hand_or_by_the_stand_in() -> Result<()> {
+    let namespace = ControlPlane::shared(&[]).await?.namespace("status").await?;
+    namespace.apply(DEPLOYMENT).await?;
+    let deployments = namespace.api();
+    e2e::set_deployment_status(&deployments, "web", |_| {}).await?;
+    let unready = e2e::set_deployment_status(&deployments, "web", |it| it.ready_replicas = None);
+    let status = unready.await?.status.context("no status")?;
+    assert_eq!((status.replicas, status.ready_replicas), (Some(2), None));
+
+    let _rollouts = StandIn::ready_deployments(deployments);
+    wait_for_ready_pods(&namespace, 2).await?;
+    namespace.kubectl(&["scale", "deployment/web", "--replicas=3"]).await?;
+    wait_for_ready_pods(&namespace, 3).await.map(drop)
+}
+
+#[tokio::test]
+async fn real_controllers_roll_out_simulated_pods_across_a_server_restart() -> Result<()> {
+    let plane = ControlPlane::start(WORKLOAD_CONTROLLERS).await?;
+    let namespace = plane.namespace("pods").await?;
+    let _pods = StandIn::ready_pods(Api::all(namespace.client()));
+    namespace.apply(DEPLOYMENT).await?;
+    wait_for_ready_pods(&namespace, 2).await?;
+
+    plane.restart_api_server().await?;
+    namespace.kubectl(&["scale", "deployment/web", "--replicas=3"]).await?;
+    wait_for_ready_pods(&namespace, 3).await.map(drop)
+}
+
+#[tokio::test]
+async fn the_audit_log_has_a_service_accounts_requests_since_a_mark() -> Result<()> {
+    let plane = ControlPlane::shared(&[]).await?;
+    let namespace = plane.namespace("audit").await?;
+    let identity = plane.service_account(namespace.name(), "default").await?;
+    let maps = Api::<ConfigMap>::default_namespaced(identity.client().await?);
+
+    assert!(maps.list(&ListParams::default()).await.is_err(), "RBAC is on");
+    let marked = identity.audit().since_now();
+    assert!(maps.delete("settings", &DeleteParams::default()).await.is_err());
+
+    let all = async || identity.audit().forbidden();
+    until("both refusals", all, |requests| requests.len() == 2).await?;
+    let writes = marked.writes()?;
+    let seen: Vec<_> = writes.iter().map(|it| [&it.verb, &it.resource, &it.name]).collect();
+    assert_eq!(seen, [["delete", "configmaps", "settings"]]);
+    assert_eq!(marked.reads()?, []);
+    assert_eq!(identity.audit().namespace(namespace.name()).reads()?.len(), 1);
+    Ok(())
+}
+
+/// Runs itself as a second process, which starts a plane and is then killed.
+#[tokio::test]
+async fn nothing_outlives_a_killed_test() -> Result<()> {
+    const REPORT_TO: &str = "E2E_REPORT_FOLDER_TO";
+    if let Some(report) = env::var_os(REPORT_TO) {
+        let plane = ControlPlane::shared(&[]).await?;
+        fs::write(report, plane.folder().as_os_str().as_encoded_bytes())?;
+        return std::future::pending().await;
+    }
+
+    let report = tempfile::NamedTempFile::new()?;
+    let mut command = Command::new(env::current_exe()?);
+    command.args(["--exact", "nothing_outlives_a_killed_test"]).env(REPORT_TO, report.path());
+    command.stdout(std::process::Stdio::null());
+    let mut test = process::Process::spawn(command)?;
+    let read = async || Ok(PathBuf::from(fs::read_to_string(report.path())?));
+    let folder = until("the plane's folder", read, |path| path.is_dir()).await?;
+    let servers = processes_in(&folder)?;
+    assert_eq!(servers.len(), 2);
+
+    test.kill();
+    eventually("the servers and their folder to go", async || {
+        // An unreaped process has no working folder.
+        ensure!(servers.iter().all(|it| fs::read_link(it.join("cwd")).is_err()), "a server runs");
+        ensure!(!folder.exists(), "the folder is there");
+        Ok(())
+    })
+    .await
+}
+
+fn processes_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let folder = folder.canonicalize()?;
+    let entries = fs::read_dir("/proc")?.flatten().map(|entry| entry.path());
+    Ok(entries.filter(|it| fs::read_link(it.join("cwd")).is_ok_and(|cwd| cwd == folder)).collect())
+}
