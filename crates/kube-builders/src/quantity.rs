@@ -96,6 +96,22 @@ impl Amount {
         self.normalized()
     }
 
+    pub(crate) fn is_negative(&self) -> bool {
+        self.negative
+    }
+
+    pub(crate) fn is_whole(&self) -> bool {
+        self.exponent >= 0
+    }
+
+    /// The size rounded up to a whole number, if that fits.
+    pub(crate) fn to_whole(&self) -> Option<u64> {
+        let whole = self.clone().rounded_up_to(0);
+        let scale = 10_u64.checked_pow(whole.exponent.try_into().ok()?)?;
+        let push_digit = |sum: u64, &digit: &u8| sum.checked_mul(10)?.checked_add(digit.into());
+        whole.digits.iter().rev().try_fold(0, push_digit)?.checked_mul(scale)
+    }
+
     fn multiply_and_add(&mut self, factor: u32, mut carry: u32) {
         for digit in &mut self.digits {
             carry += u32::from(*digit) * factor;

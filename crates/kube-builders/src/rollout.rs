@@ -1,6 +1,8 @@
 //! How far a Deployment's rollout has come.
 
-use k8s_openapi::api::apps::v1::{Deployment, DeploymentCondition};
+use k8s_openapi::api::apps::v1::{Deployment, DeploymentCondition, DeploymentSpec};
+
+use crate::compat::{Slot, text};
 
 /// Where a rollout stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,7 +36,8 @@ pub fn state(deployment: &Deployment) -> State {
     let Some(status) = current else {
         return State::Unobserved;
     };
-    let wanted = deployment.spec.as_ref().and_then(|spec| spec.replicas).unwrap_or(1);
+    let spec: Option<&DeploymentSpec> = deployment.spec.value();
+    let wanted = spec.and_then(|spec| spec.replicas).unwrap_or(1);
     let counts = [status.replicas, status.updated_replicas, status.ready_replicas];
     if counts.iter().all(|count| count.unwrap_or(0) == wanted) {
         State::Complete
@@ -68,7 +71,7 @@ pub fn is_complete(deployment: &Deployment) -> bool {
 
 fn reports_stall(condition: &DeploymentCondition) -> bool {
     matches!(
-        (condition.type_.as_str(), condition.status.as_str()),
+        (text(&condition.type_), text(&condition.status)),
         ("Progressing", "False") | ("ReplicaFailure", "True")
     )
 }

@@ -1,0 +1,77 @@
+use k8s_openapi::api::core::v1::{EnvFromSource, EnvVar, EnvVarSource, ObjectFieldSelector};
+
+use super::Verdict;
+use super::field::{Field, members_set};
+use crate::compat::text;
+use crate::names::NameRule;
+
+const POD_FIELDS: &[&str] = &[
+    "metadata.name",
+    "metadata.namespace",
+    "metadata.uid",
+    "metadata.labels['KEY']",
+    "metadata.annotations['KEY']",
+    "spec.nodeName",
+    "spec.serviceAccountName",
+    "status.hostIP",
+    "status.hostIPs",
+    "status.podIP",
+    "status.podIPs",
+];
+
+pub(super) fn variable(variable: &EnvVar, at: Field) -> Verdict {
+    at.field("name").name(NameRule::EnvName, &variable.name)?;
+    at.if_set("valueFrom", &variable.value_from, |from, at| {
+        at.conflict_if(!text(&variable.value).is_empty(), "is set beside value", "remove one")?;
+        source(from, at)
+    })
+}
+
+pub(super) fn bulk_source(source: &EnvFromSource, at: Field) -> Verdict {
+    at.field("prefix").optional_name(NameRule::EnvName, &source.prefix)?;
+    let sources =
+        usize::from(source.secret_ref.is_some()) + usize::from(source.config_map_ref.is_some());
+    at.one_choice(sources, "sources")?;
+    at.if_set("secretRef", &source.secret_ref, |secret, at| object_name(&secret.name, at))?;
+    at.if_set("configMapRef", &source.config_map_ref, |map, at| object_name(&map.name, at))
+}
+
+fn source(source: &EnvVarSource, at: Field) -> Verdict {
+    at.one_choice(members_set(source), "sources")?;
+    at.if_set("fieldRef", &source.field_ref, pod_field)?;
+    at.if_set("secretKeyRef", &source.secret_key_ref, |of, at| key_of(&of.name, &of.key, at))?;
+    at.if_set("configMapKeyRef", &source.config_map_key_ref, |of, at| {
+        key_of(&of.name, &of.key, at)
+    })?;
+    at.if_set("resourceFieldRef", &source.resource_field_ref, |selector, at| {
+        match selector.resource.split_once('.') {
+            Some(("limits" | "requests", name)) if super::resources::is_built_in(name) => Ok(()),
+            _ => Err(at.field("resource").invalid(
+                &selector.resource,
+                "a request or a limit",
+                "write it like limits.memory or requests.cpu",
+            )),
+        }
+    })
+}
+
+fn object_name(name: &str, at: Field) -> Verdict {
+    at.field("name").name(NameRule::DnsSubdomain, name)
+}
+
+fn key_of(object: &str, key: &str, at: Field) -> Verdict {
+    object_name(object, at)?;
+    at.field("key").name(NameRule::DataKey, key)
+}
+
+fn pod_field(selector: &ObjectFieldSelector, at: Field) -> Verdict {
+    at.field("apiVersion").optional_keyword(&selector.api_version, &["v1"])?;
+    let (path, at) = (selector.field_path.as_str(), at.field("fieldPath"));
+    match path.strip_suffix("']").and_then(|path| path.split_once("['")) {
+        Some(("metadata.labels", key)) => at.name(NameRule::LabelKey, key),
+        Some(("metadata.annotations", key)) => at.name(NameRule::AnnotationKey, key),
+        // An old spelling of spec.nodeName that the server still takes.
+        None if path == "spec.host" => Ok(()),
+        _ => at.keyword(path, POD_FIELDS),
+    }
+}
