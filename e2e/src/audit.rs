@@ -1,10 +1,12 @@
 //! The API server's own record of who asked for what.
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::PathBuf, time::Duration};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use k8s_openapi::{apimachinery::pkg::apis::meta::v1::MicroTime, jiff::Timestamp};
 use serde::Deserialize;
+
+use crate::eventually;
 
 /// Only ServiceAccounts are recorded: the admin is the test itself, or the controller manager.
 pub(crate) const POLICY: &str = "\
@@ -115,6 +117,18 @@ impl Audit {
     /// Requests that were refused with a 403, as RBAC does.
     pub fn forbidden(&self) -> Result<Vec<Request>> {
         self.those(|request| request.code == 403)
+    }
+
+    /// Waits for a whole second without a write: only time can show that nothing happens.
+    pub async fn wait_until_quiet(&self) -> Result<()> {
+        eventually("the writes to stop", async || {
+            let before = self.writes()?.len();
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            let writes = self.writes()?;
+            ensure!(writes.len() == before, "{:?}", writes.last());
+            Ok(())
+        })
+        .await
     }
 
     fn those(&self, keep: impl FnMut(&Request) -> bool) -> Result<Vec<Request>> {

@@ -28,6 +28,9 @@ pub struct Release {
 }
 
 impl Chart {
+    /// The flags with which Helm 4 installs over objects that someone else made.
+    pub const TAKE_OVER: &[&str] = &["--take-ownership", "--force-conflicts"];
+
     /// The chart of this operator in the source tree.
     pub fn of(operator: &str) -> Self {
         Self::at(operator, cargo::workspace().join("charts").join(operator))
@@ -117,7 +120,7 @@ impl Release {
     pub async fn command(&self, binary: PathBuf) -> Result<OperatorCommand> {
         let pod = self.pod().await?;
         let container = pod.containers.first().context("the pod has no container")?;
-        Ok(OperatorCommand::new(binary, self.identity().await?).as_container(container))
+        Ok(OperatorCommand::new(binary, self.identity().await?).standing_in_for(container))
     }
 
     /// Runs `helm uninstall`.

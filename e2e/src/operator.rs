@@ -14,7 +14,7 @@ use k8s_openapi::api::core::v1::Container;
 use kube::{Config, client::Body};
 
 use crate::{
-    Audit, Identity, eventually, identity,
+    Audit, Identity, Request, eventually, identity,
     process::{self, Output, Process, Signal, last_lines},
     scratch::numbered,
 };
@@ -68,7 +68,7 @@ impl OperatorCommand {
     }
 
     /// Takes a container's arguments and literal variables. Its flags rank below the test's.
-    pub(crate) fn as_container(mut self, container: &Container) -> Self {
+    pub(crate) fn standing_in_for(mut self, container: &Container) -> Self {
         for arg in container.args.iter().flatten() {
             match arg.strip_prefix("--").and_then(|flag| flag.split_once('=')) {
                 Some((name, value)) => {
@@ -211,6 +211,20 @@ impl Operator {
         Ok(reply.body)
     }
 
+    /// Waits until the current process has finished `count` passes, by its own metrics.
+    pub async fn wait_for_passes(&self, count: usize) -> Result<()> {
+        eventually(&format!("{count} passes"), async || {
+            let metrics = self.metrics().await?;
+            let totals =
+                metrics.lines().filter(|it| it.starts_with("controller_runtime_reconcile_total"));
+            let passes: usize =
+                totals.filter_map(|line| line.rsplit(' ').next()?.parse::<usize>().ok()).sum();
+            ensure!(passes >= count, "{passes} passes");
+            Ok(())
+        })
+        .await
+    }
+
     /// Sends SIGTERM and waits for the end.
     pub async fn terminate(&mut self) -> Result<ExitStatus> {
         self.process.signal(Signal::TERM)?;
@@ -246,6 +260,17 @@ impl Operator {
         fs::write(&self.log, "")?;
         self.process = Process::spawn_logged(self.command.run_command(), &self.log)?;
         self.wait_until_ready().await
+    }
+
+    /// Restarts it, and returns what the new process wrote by the time that it has been over this
+    /// many `resources` and fallen quiet.
+    pub async fn writes_after_restart(&mut self, resources: usize) -> Result<Vec<Request>> {
+        self.terminate().await?;
+        let audit = self.audit().since_now();
+        self.restart().await?;
+        self.wait_for_passes(resources).await?;
+        audit.wait_until_quiet().await?;
+        audit.writes()
     }
 
     /// Its resident memory now, in bytes.
