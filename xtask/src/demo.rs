@@ -1,0 +1,79 @@
+//! `cargo xtask demo`: the examples, reconciled by the real operators on a local control plane.
+
+use std::{fs, path::Path};
+
+use anyhow::{Context, Result, ensure};
+use e2e::{ControlPlane, Namespace, StandIn, WORKLOAD_CONTROLLERS, cargo, manifest, programs};
+use kube::Api;
+
+use crate::{interruption, objects, operators::Operator, stage, unless_interrupted};
+
+/// What must stay alive for as long as the demo is up.
+struct Demo {
+    _operators: Vec<e2e::Operator>,
+    _pods: StandIn,
+    plane: ControlPlane,
+}
+
+pub async fn run(operators: &[&Operator], keep: bool) -> Result<()> {
+    let demo = unless_interrupted(play(operators)).await?;
+    if keep {
+        let kubectl = programs::find("kubectl")?;
+        println!(
+            "\nIt stays up until Ctrl-C, with its logs beside the kubeconfig. Elsewhere, run:\n"
+        );
+        println!("  export KUBECONFIG={}", demo.plane.kubeconfig().display());
+        println!("  {} get all --all-namespaces", kubectl.display());
+        interruption().await?;
+    }
+    Ok(())
+}
+
+async fn play(operators: &[&Operator]) -> Result<Demo> {
+    for operator in operators {
+        println!("Building {}", operator.name);
+        cargo::binary(operator.name).await?;
+    }
+    println!("Starting etcd, kube-apiserver and kube-controller-manager on loopback");
+    println!("Pods are simulated: there is no node, so a stand-in reports each one as ready.");
+    let plane = ControlPlane::start(WORKLOAD_CONTROLLERS).await?;
+    let pods = StandIn::ready_pods(Api::all(plane.client().await?));
+    let home = plane.namespace_named("default").await?;
+
+    let mut running = Vec::new();
+    let mut resources = 0;
+    for operator in operators {
+        println!("\nInstalling charts/{}, and running it with the chart's RBAC", operator.name);
+        let command = stage::install(operator, &plane).await?.operator().await?;
+        let process = command.with_own_timers().args(["--leader-elect"]).quiet().start().await?;
+        let folder = cargo::workspace().join("examples").join(operator.name);
+        let examples = manifest::files_under(&folder)?;
+        ensure!(!examples.is_empty(), "{} has no example", folder.display());
+        for example in examples {
+            let shown = show(operator, &home, &example).await;
+            resources += shown.inspect_err(|_| eprintln!("\n{}", process.log()))?;
+        }
+        let kinds = operator.kinds.join(",") + ",deployments,services";
+        println!("\n{}", plane.kubectl(&["get", &kinds, "--all-namespaces"]).await?.trim_end());
+        running.push(process);
+    }
+    println!("\nAll {resources} resources reached their state. Their pods were simulated.");
+    Ok(Demo { _operators: running, _pods: pods, plane })
+}
+
+/// Applies one example and follows its resources. Returns how many it has.
+async fn show(operator: &Operator, home: &Namespace, example: &Path) -> Result<usize> {
+    let path = example.strip_prefix(cargo::workspace())?.display();
+    println!("\n{path}");
+    let applied = stage::apply(home, &fs::read_to_string(example)?).await;
+    let mut resources = applied.with_context(|| format!("applying {path}"))?;
+    resources.retain(|object| operator.reconciles(&object.manifest));
+    for resource in &resources {
+        for secret in resource.supply_secrets(operator).await? {
+            println!("  Secret/{secret}: generated for this run");
+        }
+        let title = objects::title(&resource.manifest);
+        resource.converge(operator, |state| println!("  {title}: {state}")).await?;
+    }
+    Ok(resources.len())
+}

@@ -1,0 +1,75 @@
+//! The table of operators. To add one, add a row and a module like `frontier`.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::{
+    Args,
+    builder::{PossibleValue, PossibleValuesParser},
+};
+use futures::future::LocalBoxFuture;
+use k8s_openapi::api::core::v1::Secret;
+use serde_json::Value;
+
+use crate::{bench, conformance::Report, frontier};
+
+pub const OPERATORS: &[Operator] = &[Operator {
+    name: "frontier-operator",
+    upstream: "frontier",
+    kinds: &[frontier::KIND],
+    progress: frontier::progress,
+    secrets: frontier::secrets,
+    conformance: |operator, corpus, report| Box::pin(frontier::conform(operator, corpus, report)),
+    bench: |operator, binary, options| Box::pin(frontier::bench(operator, binary, options)),
+}];
+
+type Task<'a> = LocalBoxFuture<'a, Result<()>>;
+
+pub struct Operator {
+    /// Of its package, binary, chart and folder of examples.
+    pub name: &'static str,
+    /// Its folder in a corpus.
+    pub upstream: &'static str,
+    /// The kinds that it reconciles.
+    pub kinds: &'static [&'static str],
+    /// How far one of its resources has come.
+    pub progress: fn(&Value) -> Progress,
+    /// Fresh Secrets for all that one of its resources refers to.
+    pub secrets: fn(&Value) -> Result<Vec<Secret>>,
+    /// Its cases, beyond the comparison of CRDs.
+    pub conformance: for<'a> fn(&'static Operator, &'a Path, &'a mut Report) -> Task<'a>,
+    /// Its measurements of the given binary.
+    pub bench: for<'a> fn(&'static Operator, &'a Path, &'a bench::Options) -> Task<'a>,
+}
+
+pub struct Progress {
+    /// Whether the resource's current spec is fully in effect.
+    pub is_done: bool,
+    pub summary: String,
+}
+
+impl Operator {
+    pub fn reconciles(&self, object: &Value) -> bool {
+        self.kinds.iter().any(|kind| object["kind"] == *kind)
+    }
+}
+
+#[derive(Args)]
+pub struct Selection {
+    /// One operator in place of all
+    #[arg(value_parser = PossibleValuesParser::new(names()))]
+    operator: Option<String>,
+}
+
+impl Selection {
+    pub fn get(&self) -> Vec<&'static Operator> {
+        let is_chosen = |operator: &&Operator| {
+            self.operator.as_deref().is_none_or(|it| it == operator.name || it == operator.upstream)
+        };
+        OPERATORS.iter().filter(is_chosen).collect()
+    }
+}
+
+fn names() -> impl Iterator<Item = PossibleValue> {
+    OPERATORS.iter().map(|it| PossibleValue::new(it.name).alias(it.upstream))
+}

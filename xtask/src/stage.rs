@@ -1,0 +1,97 @@
+//! An operator installed on a control plane, and the resources that are played on it.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use e2e::{Chart, ControlPlane, Namespace, Release, eventually_within};
+use k8s_openapi::api::core::v1::Secret;
+use kube::{Api, ResourceExt, api::DynamicObject};
+use serde_json::{Value, json};
+
+use crate::{
+    objects::{self, text},
+    operators::Operator,
+};
+
+/// Installs the operator's chart for all namespaces, over any CRD that is there.
+pub async fn install(operator: &Operator, plane: &ControlPlane) -> Result<Release> {
+    let home = plane.namespace_named(&format!("{}-system", operator.upstream)).await?;
+    // A local process takes the pod's place.
+    Chart::of(operator.name).install_with(&home, &json!({"replicas": 0}), Chart::TAKE_OVER).await
+}
+
+/// An object on a plane, known by the manifest that it came from.
+pub struct Placed {
+    pub namespace: Namespace,
+    pub manifest: Value,
+}
+
+impl Placed {
+    /// Creates the namespace that `manifest` names. If it names none, it belongs in `home`.
+    pub async fn new(home: &Namespace, manifest: Value) -> Result<Self> {
+        let namespace = match manifest["metadata"]["namespace"].as_str() {
+            Some(name) => home.plane().namespace_named(name).await?,
+            None => home.clone(),
+        };
+        Ok(Self { namespace, manifest })
+    }
+
+    pub fn name(&self) -> &str {
+        objects::name(&self.manifest)
+    }
+
+    pub fn api(&self) -> Result<Api<DynamicObject>> {
+        self.namespace.dynamic(text(&self.manifest["apiVersion"]), text(&self.manifest["kind"]))
+    }
+
+    /// The object as the server has it now.
+    pub async fn live(&self) -> Result<Value> {
+        Ok(json!(self.api()?.get(self.name()).await?))
+    }
+
+    /// Creates the Secrets that this resource refers to and that don't exist. Returns their names.
+    pub async fn supply_secrets(&self, operator: &Operator) -> Result<Vec<String>> {
+        let mut supplied = Vec::new();
+        for secret in (operator.secrets)(&self.manifest)? {
+            if self.namespace.api::<Secret>().get_opt(&secret.name_any()).await?.is_none() {
+                supplied.push(self.namespace.put(&secret).await?.name_any());
+            }
+        }
+        Ok(supplied)
+    }
+
+    /// Waits until the resource's spec is in effect, showing `observe` each state on the way.
+    pub async fn converge(&self, operator: &Operator, mut observe: impl FnMut(&str)) -> Result<()> {
+        let what = format!("{} to converge", objects::title(&self.manifest));
+        let mut last = String::new();
+        eventually_within(Duration::from_secs(60), &what, async || {
+            let progress = (operator.progress)(&self.live().await?);
+            if progress.summary != last {
+                last = progress.summary;
+                observe(&last);
+            }
+            ensure!(progress.is_done, "{last}");
+            Ok(())
+        })
+        .await
+    }
+}
+
+/// Applies a file's text unedited, and returns the objects in it.
+pub async fn apply(home: &Namespace, manifests: &str) -> Result<Vec<Placed>> {
+    let mut placed = Vec::new();
+    for manifest in documents(manifests)? {
+        placed.push(Placed::new(home, manifest).await?);
+    }
+    home.apply(manifests).await?;
+    Ok(placed)
+}
+
+/// The documents in a file's text, with each `List` opened.
+pub fn documents(manifests: &str) -> Result<Vec<Value>> {
+    let open = |document: Value| match document["items"].as_array() {
+        Some(items) if document["kind"] == "List" => items.clone(),
+        _ => vec![document],
+    };
+    Ok(e2e::manifest::parse(manifests)?.into_iter().flat_map(open).collect())
+}
