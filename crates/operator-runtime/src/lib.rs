@@ -1,1 +1,42 @@
+//! What every Quintet operator process does: flags, leadership, caches, apply, status, telemetry.
+//!
+//! An operator implements [`Reconciler`] and hands it to [`Operator`]. The same code then serves
+//! `run` against a cluster, and `render` and `diff` against a simulation of one.
+//!
+//! This crate is internal to the workspace and has no stable API.
 
+mod cli;
+mod cluster;
+pub mod conditions;
+pub mod json;
+mod offline;
+mod operator;
+mod pass;
+mod plan;
+mod problem;
+mod process;
+mod reconciler;
+pub mod schema;
+
+pub use async_trait::async_trait;
+pub use cluster::kind::{KubeObject, Watch};
+pub use operator::Operator;
+pub use pass::reader::Reader;
+pub use plan::{Group, Plan, Step, Wanted};
+pub use problem::{Problem, Remedy};
+pub use reconciler::{Event, Failure, Outcome, Reconciler, Report, Subject};
+
+/// The label on every child, with the operator's name as its value. Caches select by it.
+pub const MANAGED_BY_LABEL: &str = "quintet-operators.dev/managed-by";
+/// The annotation that holds the digest of a child as it was last applied.
+pub const DIGEST_ANNOTATION: &str = "quintet-operators.dev/digest";
+/// The annotation that names a child's owner, and outlives an orphaning delete.
+pub const OWNER_ANNOTATION: &str = "quintet-operators.dev/owner";
+/// The annotation by which a user stops all changes for one object.
+pub const PAUSED_ANNOTATION: &str = "quintet-operators.dev/paused";
+
+/// Whether a switch annotation is on: present, with any value but `false`.
+pub fn is_switched_on(meta: &kube::core::ObjectMeta, annotation: &str) -> bool {
+    let value = meta.annotations.as_ref().and_then(|all| all.get(annotation));
+    value.is_some_and(|value| !value.eq_ignore_ascii_case("false"))
+}

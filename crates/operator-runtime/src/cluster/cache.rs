@@ -1,0 +1,271 @@
+//! The operator's own objects and their children.
+//!
+//! Replies to our writes go in too, so a pass always sees what the one before it did.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use super::Wake;
+use super::kind::Kind;
+use super::object::{Key, Object, ordinal};
+use super::watch::{Change, Consumer};
+
+/// What one watch covers: a kind, in one namespace or in all.
+type Scope = (Kind, Option<Arc<str>>);
+
+pub(crate) struct Cache {
+    reconciled: Vec<Kind>,
+    wake: Wake,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    objects: BTreeMap<Key, Entry>,
+    children: HashMap<Box<str>, Vec<Arc<Object>>>,
+    /// The version that each watch has reached.
+    positions: HashMap<Scope, u64>,
+    /// Counts stores, to tell which came after a list began.
+    clock: u64,
+    being_written: HashSet<Key>,
+    unavailable: HashSet<Scope>,
+    status_schemas: HashMap<Kind, Arc<Value>>,
+}
+
+struct Entry {
+    object: Arc<Object>,
+    stored_at: u64,
+}
+
+impl State {
+    fn get(&self, key: &Key) -> Option<Arc<Object>> {
+        self.objects.get(key).map(|entry| entry.object.clone())
+    }
+
+    fn remove(&mut self, key: &Key) -> Option<Arc<Object>> {
+        let old = self.objects.remove(key)?.object;
+        if let Some(owner) = &old.controller
+            && let Some(siblings) = self.children.get_mut(&owner.uid)
+        {
+            siblings.retain(|sibling| sibling.key != *key);
+            if siblings.is_empty() {
+                self.children.remove(&owner.uid);
+            }
+        }
+        Some(old)
+    }
+
+    fn insert(&mut self, object: Arc<Object>) -> Option<Arc<Object>> {
+        let old = self.remove(&object.key);
+        if let Some(owner) = &object.controller {
+            self.children.entry(owner.uid.clone()).or_default().push(object.clone());
+        }
+        self.clock += 1;
+        self.objects.insert(object.key.clone(), Entry { object, stored_at: self.clock });
+        old
+    }
+
+    fn keys_in(&self, (kind, namespace): &Scope) -> Vec<Key> {
+        let first = Key::new(*kind, namespace.as_deref().unwrap_or_default(), "");
+        let keys = self.objects.range(first..).map(|(key, _)| key);
+        let is_inside = |key: &&Key| {
+            key.kind == *kind && namespace.as_ref().is_none_or(|only| *only == key.namespace)
+        };
+        keys.take_while(is_inside).cloned().collect()
+    }
+}
+
+fn scopes_of(key: &Key) -> [Scope; 2] {
+    [(key.kind, None), (key.kind, Some(key.namespace.clone()))]
+}
+
+impl Cache {
+    pub fn new(reconciled: Vec<Kind>, wake: Wake) -> Self {
+        Self { reconciled, wake, state: Mutex::default() }
+    }
+
+    pub fn get(&self, key: &Key) -> Option<Arc<Object>> {
+        self.state.lock().get(key)
+    }
+
+    /// The children of one kind that `owner` controls, by name.
+    pub fn children(&self, owner: &Object, kind: Kind) -> Vec<Arc<Object>> {
+        let state = self.state.lock();
+        let all = state.children.get(&owner.uid).into_iter().flatten();
+        let is_wanted = |key: &Key| key.kind == kind && key.namespace == owner.key.namespace;
+        let mut children: Vec<_> = all.filter(|child| is_wanted(&child.key)).cloned().collect();
+        children.sort_by(|a, b| a.key.name.cmp(&b.key.name));
+        children
+    }
+
+    /// Every object of the operator's own kinds.
+    pub fn reconciled_keys(&self) -> Vec<Key> {
+        let state = self.state.lock();
+        self.reconciled.iter().flat_map(|kind| state.keys_in(&(*kind, None))).collect()
+    }
+
+    pub fn is_served(&self, key: &Key) -> bool {
+        let state = self.state.lock();
+        !scopes_of(key).iter().any(|scope| state.unavailable.contains(scope))
+    }
+
+    /// Records whether an optional API can be used. A change concerns every object.
+    pub fn set_served(&self, kind: Kind, namespace: Option<&str>, is_served: bool) {
+        let scope = (kind, namespace.map(Arc::from));
+        let is_new = match is_served {
+            true => self.state.lock().unavailable.remove(&scope),
+            false => self.state.lock().unavailable.insert(scope),
+        };
+        if is_new {
+            self.wake_all();
+        }
+    }
+
+    /// The `status` schema of the CRD that is installed, where we may read it.
+    pub fn status_schema(&self, kind: Kind) -> Option<Arc<Value>> {
+        self.state.lock().status_schemas.get(&kind).cloned()
+    }
+
+    pub fn set_status_schema(&self, kind: Kind, schema: Value) {
+        let schema = Arc::new(schema);
+        let old = self.state.lock().status_schemas.insert(kind, schema.clone());
+        if old != Some(schema) {
+            self.wake_all();
+        }
+    }
+
+    pub fn wake_all(&self) {
+        self.reconciled_keys().iter().for_each(|key| (self.wake)(key));
+    }
+
+    /// Stores the reply to a request of ours, unless the watch has already passed it.
+    pub fn remember(&self, object: Arc<Object>) {
+        let mut state = self.state.lock();
+        let positions = scopes_of(&object.key).map(|scope| state.positions.get(&scope).copied());
+        let cached = state.get(&object.key).map(|cached| cached.ordinal());
+        if positions.into_iter().chain([cached]).flatten().all(|seen| seen < object.ordinal()) {
+            state.insert(object);
+        }
+    }
+
+    /// Drops an object that we know to be gone.
+    pub fn forget(&self, key: &Key, uid: &str) {
+        let mut state = self.state.lock();
+        if state.get(key).is_some_and(|cached| *cached.uid == *uid) {
+            state.remove(key);
+        }
+    }
+
+    /// Holds back wakes for `key` during a write, whose echo may arrive before its reply.
+    pub fn begin_write(&self, key: &Key) -> PendingWrite<'_> {
+        let mut state = self.state.lock();
+        state.being_written.insert(key.clone());
+        PendingWrite { cache: self, key: key.clone(), known: state.get(key) }
+    }
+
+    fn wake_for(&self, object: &Object) {
+        if self.reconciled.contains(&object.key.kind) {
+            (self.wake)(&object.key);
+        }
+        if let Some(owner) = &object.controller
+            && let Some(kind) = self.reconciled.iter().find(|kind| *kind.name == *owner.kind)
+        {
+            (self.wake)(&object.key.beside(*kind, &owner.name));
+        }
+    }
+
+    /// Sets or removes an object as of `version`, unless we have stored a later one `since` then.
+    fn observe(&self, key: &Key, new: Option<Arc<Object>>, version: u64, since: u64) {
+        let mut state = self.state.lock();
+        if let Some(Entry { object, stored_at }) = state.objects.get(key) {
+            let is_same = new.as_ref().is_some_and(|new| new.version == object.version);
+            if is_same || (*stored_at > since && object.ordinal() > version) {
+                return;
+            }
+        }
+        let old = match &new {
+            Some(new) => state.insert(new.clone()),
+            None => state.remove(key),
+        };
+        let is_held_back = state.being_written.contains(key);
+        drop(state);
+        if !is_held_back {
+            old.iter().chain(&new).for_each(|object| self.wake_for(object));
+        }
+    }
+
+    /// Keeps the cache in step with one watch.
+    pub fn consumer(self: Arc<Self>, kind: Kind, namespace: Option<String>) -> Consumer {
+        let scope: Scope = (kind, namespace.as_deref().map(Arc::from));
+        let (mut listed, mut list_began) = (BTreeSet::new(), 0);
+        Box::new(move |change| {
+            let position = match change {
+                Change::ListStarted => {
+                    (listed, list_began) = (BTreeSet::new(), self.state.lock().clock);
+                    return Ok(());
+                }
+                Change::Listed(text) => {
+                    let object = Arc::new(Object::new(kind, text)?);
+                    listed.insert(object.key.clone());
+                    self.observe(&object.key, Some(object.clone()), object.ordinal(), list_began);
+                    return Ok(());
+                }
+                Change::ListEnded(version) => {
+                    let (cached, listed) =
+                        (self.state.lock().keys_in(&scope), std::mem::take(&mut listed));
+                    for key in cached.iter().filter(|key| !listed.contains(key)) {
+                        self.observe(key, None, ordinal(version), list_began);
+                    }
+                    self.set_served(kind, namespace.as_deref(), true);
+                    ordinal(version)
+                }
+                Change::Changed(text) | Change::Deleted(text) => {
+                    let object = Arc::new(Object::new(kind, text)?);
+                    let new = matches!(change, Change::Changed(_)).then(|| object.clone());
+                    self.observe(&object.key, new, object.ordinal(), 0);
+                    object.ordinal()
+                }
+                Change::Unavailable => {
+                    let cached = self.state.lock().keys_in(&scope);
+                    cached.iter().for_each(|key| self.observe(key, None, u64::MAX, 0));
+                    self.set_served(kind, namespace.as_deref(), false);
+                    return Ok(());
+                }
+            };
+            self.state.lock().positions.insert(scope.clone(), position);
+            Ok(())
+        })
+    }
+}
+
+/// A write under way. When it ends, any change that was not ours wakes whom it concerns.
+pub(crate) struct PendingWrite<'a> {
+    cache: &'a Cache,
+    key: Key,
+    known: Option<Arc<Object>>,
+}
+
+impl PendingWrite<'_> {
+    pub fn finish(mut self, reply: Arc<Object>) {
+        self.cache.remember(reply.clone());
+        self.known = Some(reply);
+    }
+}
+
+impl Drop for PendingWrite<'_> {
+    fn drop(&mut self) {
+        let mut state = self.cache.state.lock();
+        state.being_written.remove(&self.key);
+        let cached = state.get(&self.key);
+        drop(state);
+        if cached.as_ref().map(|o| &o.version) != self.known.as_ref().map(|o| &o.version) {
+            self.known.iter().chain(&cached).for_each(|object| self.cache.wake_for(object));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,106 @@
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use k8s_openapi::api::core::v1::ConfigMap;
+use serde_json::json;
+
+use super::*;
+
+struct Fixture {
+    cache: Arc<Cache>,
+    watch: Consumer,
+    wakes: Arc<AtomicUsize>,
+}
+
+fn kind() -> Kind {
+    Kind::of::<ConfigMap>()
+}
+
+fn key() -> Key {
+    Key::new(kind(), "ns", "a")
+}
+
+fn text(version: u64) -> String {
+    let version = version.to_string();
+    json!({"metadata": {"namespace": "ns", "name": "a", "resourceVersion": version}}).to_string()
+}
+
+fn reply(version: u64) -> Arc<Object> {
+    Arc::new(Object::new(kind(), &text(version)).unwrap())
+}
+
+impl Fixture {
+    fn new() -> Self {
+        let wakes = Arc::new(AtomicUsize::new(0));
+        let counter = wakes.clone();
+        let wake = move |_: &Key| _ = counter.fetch_add(1, Ordering::Relaxed);
+        let cache = Arc::new(Cache::new(vec![kind()], Arc::new(wake)));
+        Self { watch: cache.clone().consumer(kind(), None), cache, wakes }
+    }
+
+    fn version(&self) -> Option<u64> {
+        self.cache.get(&key()).map(|object| object.ordinal())
+    }
+
+    fn was_woken(&self) -> bool {
+        self.wakes.swap(0, Ordering::Relaxed) > 0
+    }
+}
+
+#[test]
+fn a_late_event_does_not_undo_our_write() {
+    let mut fixture = Fixture::new();
+    fixture.cache.begin_write(&key()).finish(reply(5));
+    (fixture.watch)(Change::Changed(&text(4))).unwrap();
+    (fixture.watch)(Change::Changed(&text(5))).unwrap();
+    assert_eq!(fixture.version(), Some(5));
+    assert!(!fixture.was_woken());
+}
+
+#[test]
+fn an_echo_that_beats_its_reply_wakes_nobody() {
+    let mut fixture = Fixture::new();
+    let write = fixture.cache.begin_write(&key());
+    (fixture.watch)(Change::Changed(&text(5))).unwrap();
+    write.finish(reply(5));
+    assert!(!fixture.was_woken());
+}
+
+#[test]
+fn a_late_reply_does_not_bring_back_a_deleted_object() {
+    let mut fixture = Fixture::new();
+    let write = fixture.cache.begin_write(&key());
+    (fixture.watch)(Change::Changed(&text(5))).unwrap();
+    (fixture.watch)(Change::Deleted(&text(6))).unwrap();
+    write.finish(reply(5));
+    assert_eq!(fixture.version(), None);
+    assert!(fixture.was_woken());
+}
+
+#[test]
+fn an_object_that_vanished_between_lists_wakes_its_pass() {
+    let mut fixture = Fixture::new();
+    fixture.cache.remember(reply(5));
+    (fixture.watch)(Change::ListStarted).unwrap();
+    (fixture.watch)(Change::ListEnded("9")).unwrap();
+    assert_eq!(fixture.version(), None);
+    assert!(fixture.was_woken());
+}
+
+#[test]
+fn a_list_keeps_what_we_wrote_while_it_ran() {
+    let mut fixture = Fixture::new();
+    (fixture.watch)(Change::ListStarted).unwrap();
+    fixture.cache.remember(reply(10));
+    (fixture.watch)(Change::ListEnded("9")).unwrap();
+    assert_eq!(fixture.version(), Some(10));
+}
+
+#[test]
+fn a_list_from_a_restored_server_wins_over_older_knowledge() {
+    let mut fixture = Fixture::new();
+    fixture.cache.remember(reply(10));
+    (fixture.watch)(Change::ListStarted).unwrap();
+    (fixture.watch)(Change::Listed(&text(3))).unwrap();
+    (fixture.watch)(Change::ListEnded("4")).unwrap();
+    assert_eq!(fixture.version(), Some(3));
+}

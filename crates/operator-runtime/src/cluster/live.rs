@@ -1,0 +1,226 @@
+//! A real API server.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use async_trait::async_trait;
+use futures::AsyncBufRead;
+use http::header::{ACCEPT_ENCODING, CONTENT_TYPE, HeaderValue, USER_AGENT};
+use http::{Method, Request};
+use kube::api::ListParams;
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::core::ListMeta;
+use kube::{Client, Config};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::kind::Kind;
+use super::object::{Key, Object};
+use super::server::{ApiError, Server, Write};
+use crate::cli::Connection;
+use crate::operator::Identity;
+use crate::process::leadership::Fence;
+use crate::process::metrics::Requests;
+
+/// Small enough that a page of large objects adds little to peak memory.
+pub(crate) const PAGE_SIZE: u32 = 100;
+
+#[derive(Clone)]
+pub(crate) struct LiveServer {
+    client: Client,
+    field_manager: &'static str,
+    fence: Arc<Fence>,
+    requests: Requests,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Page<'a> {
+    #[serde(default)]
+    pub metadata: ListMeta,
+    #[serde(borrow)]
+    items: Option<Vec<&'a RawValue>>,
+}
+
+impl<'a> Page<'a> {
+    pub fn new(text: &'a str) -> Result<Self, ApiError> {
+        serde_json::from_str(text).map_err(|_| ApiError::malformed_reply())
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = &'a str> {
+        self.items.iter().flatten().map(|item| item.get())
+    }
+
+    pub fn next_token(&self) -> Option<String> {
+        self.metadata.continue_.clone().filter(|token| !token.is_empty())
+    }
+}
+
+impl LiveServer {
+    /// A server that can be read. It takes no write until it is [`fenced_by`](Self::fenced_by) one
+    /// that is open.
+    pub async fn connect(connection: &Connection, identity: &Identity) -> anyhow::Result<Self> {
+        install_tls_provider();
+        let options =
+            KubeConfigOptions { context: connection.context.clone(), ..Default::default() };
+        let mut config = match (connection.kubeconfig_file(), &options.context) {
+            (Some(file), _) => {
+                Config::from_custom_kubeconfig(read_kubeconfig(file)?, &options).await?
+            }
+            (None, Some(_)) => Config::from_kubeconfig(&options).await?,
+            (None, None) => Config::infer().await.ok().context(
+                "found no cluster: set KUBECONFIG to a readable kubeconfig, or run in a pod",
+            )?,
+        };
+        // kube's own retries could send a write long after the Lease is lost.
+        config.default_retry = false;
+        let agent = format!("{}/{}", identity.name, identity.version);
+        config.headers.push((USER_AGENT, HeaderValue::try_from(agent)?));
+        let host = config.cluster_url.authority().map(ToString::to_string).unwrap_or_default();
+        Ok(Self {
+            client: Client::try_from(config).context("could not set up the API client")?,
+            field_manager: identity.field_manager,
+            fence: Arc::default(),
+            requests: Requests::new(host),
+        })
+    }
+
+    pub fn fenced_by(&self, fence: Arc<Fence>) -> Self {
+        Self { fence, ..self.clone() }
+    }
+
+    pub fn default_namespace(&self) -> &str {
+        self.client.default_namespace()
+    }
+
+    pub fn requests(&self) -> &Requests {
+        &self.requests
+    }
+
+    pub async fn send(&self, request: Request<Vec<u8>>) -> Result<String, ApiError> {
+        let method = request.method().clone();
+        if method != Method::GET && !self.fence.is_open() {
+            return Err(ApiError::without_reply("this process is not the leader"));
+        }
+        let reply = self.client.request_text(request).await.map_err(ApiError::from);
+        self.requests.count(&method, reply.as_ref().err());
+        reply
+    }
+
+    pub async fn stream(
+        &self,
+        mut request: Request<Vec<u8>>,
+    ) -> Result<impl AsyncBufRead + use<>, ApiError> {
+        request.headers_mut().insert(ACCEPT_ENCODING, HeaderValue::from_static("identity"));
+        let reply = self.client.request_stream(request).await.map_err(ApiError::from);
+        self.requests.count(&Method::GET, reply.as_ref().err());
+        reply
+    }
+
+    async fn send_json(
+        &self,
+        method: Method,
+        url: String,
+        content_type: &str,
+        body: Vec<u8>,
+    ) -> Result<String, ApiError> {
+        let request = Request::builder().method(method).uri(url).header(CONTENT_TYPE, content_type);
+        self.send(request.body(body).map_err(unsendable)?).await
+    }
+}
+
+pub(crate) fn unsendable(error: impl std::fmt::Display) -> ApiError {
+    ApiError::without_reply(format!("the request is malformed: {error}"))
+}
+
+/// The parser's message is dropped, since it may quote the file's credentials.
+fn read_kubeconfig(file: &std::path::Path) -> anyhow::Result<Kubeconfig> {
+    let what = || format!("could not read the kubeconfig {}", file.display());
+    std::fs::metadata(file).with_context(what)?;
+    Kubeconfig::read_from(file).ok().context("it is not a valid kubeconfig").with_context(what)
+}
+
+#[expect(deprecated, reason = "ring is small and needs no CMake; it only lacks post-quantum keys")]
+fn install_tls_provider() {
+    // Fails only if one is installed already.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+fn url_of(key: &Key) -> String {
+    format!("{}/{}", key.kind.path(Some(&key.namespace)), key.name)
+}
+
+const JSON: &str = "application/json";
+
+#[async_trait]
+impl Server for LiveServer {
+    async fn get(&self, key: &Key) -> Result<Option<String>, ApiError> {
+        match self.send_json(Method::GET, url_of(key), JSON, Vec::new()).await {
+            Err(error) if error.code == ApiError::NOT_FOUND => Ok(None),
+            reply => reply.map(Some),
+        }
+    }
+
+    async fn list(
+        &self,
+        kind: Kind,
+        namespace: Option<&str>,
+        label: Option<(&str, &str)>,
+    ) -> Result<Vec<Object>, ApiError> {
+        let collection = kube::core::Request::new(kind.path(namespace));
+        let label_selector = label.map(|(key, value)| format!("{key}={value}"));
+        let mut params = ListParams { label_selector, ..Default::default() }.limit(PAGE_SIZE);
+        let mut objects = Vec::new();
+        loop {
+            let text = self.send(collection.list(&params).map_err(unsendable)?).await?;
+            let page = Page::new(&text)?;
+            for item in page.items() {
+                objects.push(Object::new(kind, item)?);
+            }
+            params.continue_token = page.next_token();
+            if params.continue_token.is_none() {
+                return Ok(objects);
+            }
+        }
+    }
+
+    async fn write(&self, key: &Key, how: Write, body: &Value) -> Result<Object, ApiError> {
+        const MERGE: &str = "application/merge-patch+json";
+        let (method, url, content_type) = match how {
+            Write::Create => (Method::POST, key.kind.path(Some(&key.namespace)), JSON),
+            Write::Update => (Method::PUT, url_of(key), JSON),
+            Write::Apply => (Method::PATCH, url_of(key), "application/apply-patch+yaml"),
+            Write::Merge => (Method::PATCH, url_of(key), MERGE),
+            Write::MergeStatus => (Method::PATCH, url_of(key) + "/status", MERGE),
+        };
+        let force = if how == Write::Apply { "&force=true" } else { "" };
+        let url = format!("{url}?fieldManager={}{force}", self.field_manager);
+        let body = if how == Write::Apply { as_yaml(body) } else { body.to_string() };
+        let reply = self.send_json(method, url, content_type, body.into_bytes()).await?;
+        Object::new(key.kind, &reply)
+    }
+
+    async fn delete(&self, key: &Key, uid: &str) -> Result<(), ApiError> {
+        let options = json!({"preconditions": {"uid": uid}, "propagationPolicy": "Background"});
+        let body = options.to_string().into_bytes();
+        self.send_json(Method::DELETE, url_of(key), JSON, body).await.map(drop)
+    }
+}
+
+/// JSON that means the same to the YAML parser that reads an apply.
+///
+/// That parser refuses some characters that JSON leaves bare, and takes others for line breaks.
+fn as_yaml(body: &Value) -> String {
+    let is_special = |c| {
+        matches!(
+            c,
+            '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        )
+    };
+    let text = body.to_string();
+    if !text.contains(is_special) {
+        return text;
+    }
+    let escape = |c| if is_special(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    text.chars().map(escape).collect()
+}

@@ -1,0 +1,16 @@
+//! The cluster as the runtime sees it: a server, and the caches that its watches keep.
+
+pub(crate) mod cache;
+pub(crate) mod kind;
+pub(crate) mod live;
+pub(crate) mod object;
+pub(crate) mod references;
+pub(crate) mod server;
+pub(crate) mod watch;
+
+use std::sync::Arc;
+
+use object::Key;
+
+/// Asks for a pass over one of the operator's own objects.
+pub(crate) type Wake = Arc<dyn Fn(&Key) + Send + Sync>;

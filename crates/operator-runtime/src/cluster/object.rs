@@ -1,0 +1,173 @@
+//! An object of any kind, kept as compact JSON.
+//!
+//! That takes a fraction of the memory of the typed form, and one unreadable object can't break a
+//! list: typed parsing happens in the pass that needs it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::kind::Kind;
+use super::server::ApiError;
+use crate::{Problem, json};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Key {
+    pub kind: Kind,
+    pub namespace: Arc<str>,
+    pub name: Arc<str>,
+}
+
+impl Key {
+    pub fn new(kind: Kind, namespace: &str, name: &str) -> Self {
+        Self { kind, namespace: namespace.into(), name: name.into() }
+    }
+
+    /// The key of another object in the same namespace.
+    pub fn beside(&self, kind: Kind, name: &str) -> Self {
+        Self { kind, namespace: self.namespace.clone(), name: name.into() }
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}/{}", self.kind.name, self.namespace, self.name)
+    }
+}
+
+pub(crate) struct Object {
+    pub key: Key,
+    pub uid: Box<str>,
+    pub version: Box<str>,
+    pub generation: i64,
+    pub controller: Option<Owner>,
+    pub is_terminating: bool,
+    /// The managers that own more than metadata through updates rather than applies.
+    pub updaters: Box<[Box<str>]>,
+    /// The digest of a wanted object that this version is known to satisfy.
+    pub settled_for: OnceLock<Box<str>>,
+    json: Box<str>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Owner {
+    pub kind: Box<str>,
+    pub name: Box<str>,
+    pub uid: Box<str>,
+    controller: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Header<'a> {
+    name: &'a str,
+    namespace: &'a str,
+    uid: &'a str,
+    resource_version: &'a str,
+    generation: i64,
+    deletion_timestamp: Option<&'a str>,
+    owner_references: Vec<Owner>,
+    managed_fields: Vec<Manager<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Manager<'a> {
+    manager: Box<str>,
+    operation: &'a str,
+    subresource: &'a str,
+    #[serde(borrow)]
+    fields_v1: BTreeMap<&'a str, &'a RawValue>,
+}
+
+impl Manager<'_> {
+    fn is_updater(&self) -> bool {
+        let owns_content = self.fields_v1.keys().any(|field| *field != "f:metadata");
+        self.operation == "Update" && self.subresource.is_empty() && owns_content
+    }
+}
+
+/// The server's versions of one kind are ordered numbers. Anything else counts as oldest.
+pub(crate) fn ordinal(version: &str) -> u64 {
+    version.parse().unwrap_or(0)
+}
+
+impl Object {
+    /// Reads the server's JSON, and drops `managedFields`.
+    pub fn new(kind: Kind, text: &str) -> Result<Self, ApiError> {
+        Self::read(kind, text).map_err(|_| ApiError::malformed_reply())
+    }
+
+    fn read(kind: Kind, text: &str) -> serde_json::Result<Self> {
+        let mut parts: BTreeMap<String, &RawValue> = serde_json::from_str(text)?;
+        let raw_meta = parts.get("metadata").map_or("{}", |meta| meta.get());
+        let header: Header = serde_json::from_str(raw_meta)?;
+        let mut meta: BTreeMap<&str, &RawValue> = serde_json::from_str(raw_meta)?;
+        meta.remove("managedFields");
+        // Items of a list lack these two.
+        let (api_version, name) = (to_raw_value(kind.api_version)?, to_raw_value(kind.name)?);
+        let meta = to_raw_value(&meta)?;
+        let own = [("apiVersion", &*api_version), ("kind", &*name), ("metadata", &*meta)];
+        parts.extend(own.map(|(key, part)| (key.to_owned(), part)));
+        let updaters = header.managed_fields.into_iter().filter(Manager::is_updater);
+        Ok(Self {
+            key: Key::new(kind, header.namespace, header.name),
+            uid: header.uid.into(),
+            version: header.resource_version.into(),
+            generation: header.generation,
+            controller: header.owner_references.into_iter().find(|o| o.controller == Some(true)),
+            is_terminating: header.deletion_timestamp.is_some(),
+            updaters: updaters.map(|entry| entry.manager).collect(),
+            settled_for: OnceLock::new(),
+            // A fresh copy, so that the growing buffer's spare room is given back whole.
+            json: serde_json::to_string(&parts)?.as_str().into(),
+        })
+    }
+
+    pub fn ordinal(&self) -> u64 {
+        ordinal(&self.version)
+    }
+
+    pub fn is_controlled_by(&self, owner: &Object) -> bool {
+        self.controller.as_ref().is_some_and(|controller| controller.uid == owner.uid)
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Problem> {
+        json::parse(&self.json).map_err(|cause| {
+            let (kind, name) = (self.key.kind.name, &self.key.name);
+            Problem::invalid(format!("{kind} {name} can't be read: {cause}; correct that field"))
+        })
+    }
+
+    pub fn value(&self) -> Value {
+        serde_json::from_str(&self.json).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use k8s_openapi::api::core::v1::ConfigMap;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn managed_fields_are_summed_up_and_dropped() {
+        let entry = |manager, field: &str| json!({"manager": manager, "operation": "Update", "fieldsV1": {field: {}}});
+        let text = json!({"data": {"a": "b"}, "metadata": {
+            "name": "n",
+            "managedFields": [entry("editor", "f:data"), entry("labeller", "f:metadata")],
+        }});
+        let object = Object::new(Kind::of::<ConfigMap>(), &text.to_string()).unwrap();
+        assert_eq!(*object.updaters, ["editor".into()]);
+        let expected = json!({
+            "apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "n"}, "data": {"a": "b"},
+        });
+        assert_eq!(object.value(), expected);
+    }
+}

@@ -1,0 +1,171 @@
+//! Other people's objects that our objects depend on. Only those named are kept.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+
+use super::Wake;
+use super::kind::Kind;
+use super::object::{Key, Object};
+use super::server::{ApiError, Server};
+use super::watch::{Change, Consumer};
+
+/// One object by name, or all objects with one value of the label that their watch selects.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Interest {
+    Named(Key),
+    /// The key's name is the label's value.
+    Labelled(Key),
+}
+
+pub(crate) struct References {
+    wake: Wake,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    entries: HashMap<Interest, Entry>,
+    by_user: HashMap<Key, BTreeSet<Interest>>,
+}
+
+#[derive(Default)]
+struct Entry {
+    users: BTreeSet<Key>,
+    /// What a read gave, absence included, if nothing has changed since.
+    known: Option<Option<Arc<Object>>>,
+    /// Counts changes, so that a read that raced with one isn't kept.
+    changes: u64,
+}
+
+#[derive(Deserialize)]
+struct Notice {
+    metadata: NoticeMeta,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct NoticeMeta {
+    namespace: String,
+    name: String,
+    labels: BTreeMap<String, String>,
+}
+
+impl References {
+    pub fn new(wake: Wake) -> Self {
+        Self { wake, state: Mutex::default() }
+    }
+
+    /// From now on, a change to `interest` wakes `user`.
+    pub fn register(&self, user: &Key, interest: &Interest) {
+        let mut state = self.state.lock();
+        state.entries.entry(interest.clone()).or_default().users.insert(user.clone());
+        state.by_user.entry(user.clone()).or_default().insert(interest.clone());
+    }
+
+    /// Reads a registered object, from the server only if it may have changed.
+    pub async fn get(
+        &self,
+        key: &Key,
+        server: &dyn Server,
+    ) -> Result<Option<Arc<Object>>, ApiError> {
+        let interest = Interest::Named(key.clone());
+        let changes = match self.state.lock().entries.get(&interest) {
+            Some(Entry { known: Some(known), .. }) => return Ok(known.clone()),
+            entry => entry.map(|entry| entry.changes),
+        };
+        let object = server.read(key).await?.map(Arc::new);
+        if let Some(entry) = self.state.lock().entries.get_mut(&interest)
+            && Some(entry.changes) == changes
+        {
+            entry.known = Some(object.clone());
+        }
+        Ok(object)
+    }
+
+    /// Ends each interest of `user` that is not in `kept`.
+    pub fn retain(&self, user: &Key, kept: BTreeSet<Interest>) {
+        let mut state = self.state.lock();
+        for dropped in state.by_user.remove(user).unwrap_or_default().difference(&kept) {
+            if let Some(entry) = state.entries.get_mut(dropped) {
+                entry.users.remove(user);
+                if entry.users.is_empty() {
+                    state.entries.remove(dropped);
+                }
+            }
+        }
+        if !kept.is_empty() {
+            state.by_user.insert(user.clone(), kept);
+        }
+    }
+
+    fn invalidate(&self, entry: &mut Entry) {
+        entry.known = None;
+        entry.changes += 1;
+        entry.users.iter().for_each(|user| (self.wake)(user));
+    }
+
+    /// Keeps the references in step with one watch of metadata.
+    pub fn consumer(self: Arc<Self>, kind: Kind, label: Option<&'static str>) -> Consumer {
+        Box::new(move |change| {
+            match change {
+                Change::Changed(text) | Change::Deleted(text) => {
+                    let Notice { metadata } =
+                        serde_json::from_str(text).map_err(|_| ApiError::malformed_reply())?;
+                    let key = |name| Key::new(kind, &metadata.namespace, name);
+                    let interest = match label.and_then(|label| metadata.labels.get(label)) {
+                        Some(value) => Interest::Labelled(key(value)),
+                        None => Interest::Named(key(&metadata.name)),
+                    };
+                    if let Some(entry) = self.state.lock().entries.get_mut(&interest) {
+                        self.invalidate(entry);
+                    }
+                }
+                // The watch starts afresh, so anything may have changed unseen.
+                Change::ListEnded(_) | Change::Unavailable => {
+                    for (interest, entry) in &mut self.state.lock().entries {
+                        let (Interest::Named(key) | Interest::Labelled(key)) = interest;
+                        if key.kind == kind {
+                            self.invalidate(entry);
+                        }
+                    }
+                }
+                Change::ListStarted | Change::Listed(_) => {}
+            }
+            Ok(())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use k8s_openapi::api::core::v1::Secret;
+
+    use super::*;
+
+    #[test]
+    fn a_change_wakes_only_its_users_and_a_fresh_start_wakes_all() {
+        let kind = Kind::of::<Secret>();
+        let key = |name| Key::new(kind, "ns", name);
+        let woken = Arc::new(Mutex::new(BTreeSet::new()));
+        let record = woken.clone();
+        let wake = move |key: &Key| _ = record.lock().insert(key.name.to_string());
+        let references = Arc::new(References::new(Arc::new(wake)));
+        references.register(&key("one"), &Interest::Named(key("a")));
+        references.register(&key("two"), &Interest::Named(key("b")));
+        let mut watch = references.clone().consumer(kind, None);
+        let mut woken_by = |change| {
+            watch(change).unwrap();
+            Vec::from_iter(std::mem::take(&mut *woken.lock()))
+        };
+        let a = r#"{"metadata":{"namespace":"ns","name":"a"}}"#;
+
+        assert_eq!(woken_by(Change::Changed(a)), ["one"]);
+        assert_eq!(woken_by(Change::ListEnded("7")), ["one", "two"]);
+        references.retain(&key("one"), BTreeSet::new());
+        assert!(woken_by(Change::Deleted(a)).is_empty());
+        assert_eq!(references.state.lock().entries.len(), 1);
+    }
+}

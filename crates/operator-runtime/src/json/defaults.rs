@@ -1,0 +1,67 @@
+//! What the API server fills in on workloads and Services.
+
+use serde_json::Value;
+
+use super::compare::{DATA_MAPS, is_empty};
+
+fn is_default(key: &str, value: &Value) -> bool {
+    match key {
+        "timeoutSeconds" | "successThreshold" => *value == 1,
+        "failureThreshold" => *value == 3,
+        "periodSeconds" | "revisionHistoryLimit" => *value == 10,
+        "progressDeadlineSeconds" => *value == 600,
+        "defaultMode" => *value == 0o644,
+        "initialDelaySeconds" => *value == 0,
+        "publishNotReadyAddresses" | "readOnly" => *value == false,
+        "scheme" => *value == "HTTP",
+        "path" => *value == "/",
+        "protocol" => *value == "TCP",
+        "dnsPolicy" => *value == "ClusterFirst",
+        "restartPolicy" => *value == "Always",
+        "schedulerName" => *value == "default-scheduler",
+        "terminationMessagePath" => *value == "/dev/termination-log",
+        "terminationMessagePolicy" => *value == "File",
+        "sessionAffinity" => *value == "None",
+        "internalTrafficPolicy" | "externalTrafficPolicy" => *value == "Cluster",
+        // A deprecated copy of `serviceAccountName`.
+        "serviceAccount" => true,
+        _ => false,
+    }
+}
+
+/// Whether the server stores a default where this field is sent as zero or empty.
+pub(super) fn replaces_zero(key: &str) -> bool {
+    matches!(
+        key,
+        "timeoutSeconds"
+            | "successThreshold"
+            | "failureThreshold"
+            | "periodSeconds"
+            | "scheme"
+            | "path"
+            | "protocol"
+    )
+}
+
+/// Removes empty text, lists and maps, and each field that is at the server's default.
+pub(crate) fn strip_defaults(value: &mut Value) {
+    strip("", value);
+}
+
+fn strip(name: &str, value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(strip_defaults),
+        Value::Object(fields) => fields.retain(|key, value| {
+            if DATA_MAPS.contains(&name) && value.is_string() {
+                return true;
+            }
+            strip(key, value);
+            // An explicit `0` or `false` usually means something: `runAsUser: 0` does.
+            let is_scalar = value.is_number() || value.is_boolean();
+            let is_unset = is_empty(value) && (!is_scalar || replaces_zero(key));
+            let is_implied_version = name == "fieldRef" && key == "apiVersion";
+            (key == "emptyDir" || !is_unset) && !is_default(key, value) && !is_implied_version
+        }),
+        _ => {}
+    }
+}

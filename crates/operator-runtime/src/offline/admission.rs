@@ -1,0 +1,112 @@
+//! What the API server would check and fill in on receiving a manifest.
+
+use k8s_openapi::ByteString;
+use k8s_openapi::api::core::v1::Secret;
+use serde_json::{Value, json};
+
+use super::manifests::Manifest;
+use crate::cluster::kind::Kind;
+use crate::cluster::object::Key;
+use crate::json;
+use crate::operator::Assembly;
+use crate::pass::Envelope;
+use crate::schema::{self, Mismatch};
+
+pub(super) struct Admission {
+    /// The kinds that the operator reads, with the schema of those that are its own.
+    kinds: Vec<(Kind, Option<Value>)>,
+    namespace: String,
+    pub warnings: Vec<String>,
+    pub errors: Vec<String>,
+}
+
+impl Admission {
+    pub fn new(operator: &Assembly, namespace: String) -> Self {
+        let own = operator.controllers.iter().map(|(registration, _)| {
+            let crd = (registration.crd)();
+            let mut versions = crd["spec"]["versions"].as_array().into_iter().flatten();
+            let version = versions.find(|version| version["name"] == registration.kind.version());
+            (registration.kind, version.map(|version| version["schema"]["openAPIV3Schema"].clone()))
+        });
+        let kinds =
+            own.chain(operator.watches().into_iter().map(|watch| (watch.kind, None))).collect();
+        Self { kinds, namespace, warnings: Vec::new(), errors: Vec::new() }
+    }
+
+    /// The object as it would be stored, if it is sound and of a kind that the operator reads.
+    pub fn admit(&mut self, Manifest { origin, mut object }: Manifest) -> Option<(Key, Value)> {
+        let mut errors = Vec::new();
+        let key = self.check(&origin, &mut object, &mut errors).unwrap_or_else(|error| {
+            errors.push(error);
+            None
+        });
+        let is_sound = errors.is_empty();
+        self.errors.extend(errors.into_iter().map(|error| format!("{origin}: {error}")));
+        key.filter(|_| is_sound).map(|key| (key, object))
+    }
+
+    fn check(
+        &mut self,
+        origin: &str,
+        object: &mut Value,
+        errors: &mut Vec<String>,
+    ) -> Result<Option<Key>, String> {
+        let text_of =
+            |field| object[field].as_str().ok_or(format!("{field}: it is missing; add it"));
+        let (api_version, kind_name) = (text_of("apiVersion")?, text_of("kind")?);
+        let is_it = |kind: &Kind| kind.api_version == api_version && kind.name == kind_name;
+        let Some((kind, schema)) = self.kinds.iter().find(|(kind, _)| is_it(kind)) else {
+            return self.slip_for(api_version, kind_name).map_or(Ok(None), Err);
+        };
+        if object["metadata"].is_null() {
+            return Err("metadata.name: it is missing; add it".into());
+        }
+        let meta = json::parse::<Envelope>(&object.to_string())?.metadata;
+        let name = meta.name.ok_or("metadata.name: it is missing; add it")?;
+        let namespace =
+            meta.namespace.filter(|name| !name.is_empty()).unwrap_or(self.namespace.clone());
+        object["metadata"]["namespace"] = json!(namespace);
+
+        if *kind == Kind::of::<Secret>() {
+            *object = stored_secret(json::parse(&object.to_string())?);
+        }
+        for mismatch in schema.iter().flat_map(|schema| schema::prune(object, schema, "")) {
+            match mismatch {
+                Mismatch::Unknown { path, nearest } => {
+                    let hint =
+                        nearest.map(|name| format!("; did you mean {name}?")).unwrap_or_default();
+                    self.warnings.push(format!("{origin}: {path}: unknown field, ignored{hint}"));
+                }
+                Mismatch::Missing { path } => {
+                    errors.push(format!("{path}: it is required; add it"))
+                }
+                Mismatch::WrongType { path, expected } => {
+                    errors.push(format!("{path}: expected {expected}"))
+                }
+            }
+        }
+        Ok(Some(Key::new(*kind, &namespace, &name)))
+    }
+
+    /// The complaint for a manifest that was surely meant to be of one of the operator's kinds.
+    fn slip_for(&self, api_version: &str, kind_name: &str) -> Option<String> {
+        let mut own =
+            self.kinds.iter().filter(|(_, schema)| schema.is_some()).map(|(kind, _)| kind);
+        own.find_map(|kind| {
+            if kind.name == kind_name {
+                return Some(format!("apiVersion: a {kind_name} needs {}", kind.api_version));
+            }
+            let is_near = schema::nearest(kind_name, [kind.name].into_iter()).is_some();
+            (kind.api_version == api_version && is_near)
+                .then(|| format!("kind: {kind_name} is unknown; did you mean {}?", kind.name))
+        })
+    }
+}
+
+fn stored_secret(mut secret: Secret) -> Value {
+    for (key, text) in secret.string_data.take().unwrap_or_default() {
+        secret.data.get_or_insert_default().insert(key, ByteString(text.into_bytes()));
+    }
+    secret.type_.get_or_insert_with(|| "Opaque".into());
+    json::of(&secret)
+}

@@ -1,0 +1,88 @@
+//! `diff`: what the operator would change in a live cluster, found with reads alone.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Context;
+use serde_json::Value;
+use similar::TextDiff;
+
+use super::simulated::{Record, SimulatedServer};
+use super::{display, simulation};
+use crate::cli::DiffFlags;
+use crate::cluster::live::LiveServer;
+use crate::cluster::object::Key;
+use crate::operator::Assembly;
+use crate::{Remedy, json};
+
+pub(crate) async fn diff(operator: Assembly, flags: DiffFlags) -> anyhow::Result<ExitCode> {
+    let live = LiveServer::connect(&flags.connection, &operator.identity).await?;
+    let server = Arc::new(SimulatedServer::new(Some(live), operator.identity.field_manager));
+    let scopes = flags.connection.scopes();
+    let results = tokio::time::timeout(
+        flags.diff_timeout,
+        simulation::run(&operator, server.clone(), &scopes),
+    );
+    let results = results
+        .await
+        .ok()
+        .context("timed out; check the API server, or raise --diff-timeout")??;
+
+    let (mut changed, mut restarts) = (0, Vec::new());
+    for (key, record) in server.records() {
+        if let Some(text) = unified(&key, &record) {
+            display::print(&text)?;
+            changed += 1;
+        }
+        if restarts_pods(&record) {
+            restarts.push(format!("Would restart: {key}\n"));
+        }
+    }
+    let mut is_incomplete = false;
+    for (key, problems) in &results {
+        for problem in problems {
+            is_incomplete |= problem.remedy == Remedy::Retry;
+            eprintln!(
+                "{}: {key}: {problem}",
+                if problem.remedy == Remedy::Retry { "error" } else { "warning" }
+            );
+        }
+    }
+    if is_incomplete {
+        return Ok(ExitCode::from(2));
+    }
+    if changed == 0 {
+        // Standard output stays empty, as with `kubectl diff`.
+        eprintln!("Nothing would change. Resources checked: {}.", results.len());
+        return Ok(ExitCode::SUCCESS);
+    }
+    let verdict =
+        if restarts.is_empty() { "No workload would restart.\n".into() } else { restarts.concat() };
+    display::print(&format!("\nObjects that would change: {changed}.\n{verdict}"))?;
+    Ok(ExitCode::FAILURE)
+}
+
+fn restarts_pods(Record { before, after, .. }: &Record) -> bool {
+    let (old, new) = (&before["spec"]["template"], &after["spec"]["template"]);
+    old.is_object() && !json::equivalent(old.clone(), new.clone())
+}
+
+fn unified(key: &Key, record: &Record) -> Option<String> {
+    let [before, after] = [&record.before, &record.after].map(|object| {
+        let mut object = object.clone();
+        display::tidy(&mut object);
+        json::strip_defaults(&mut object);
+        object
+    });
+    if json::equivalent(before.clone(), after.clone()) {
+        return None;
+    }
+    let text = |object: &Value, other, note| match object {
+        Value::Null => String::new(),
+        _ => json::to_yaml(&display::masked(object, other, note)),
+    };
+    let (old, new) = (text(&before, &after, "before"), text(&after, &before, "after"));
+    let path = format!("{}/{}/{}", key.kind.name, key.namespace, key.name);
+    let (old_name, new_name) = (format!("live/{path}"), format!("planned/{path}"));
+    Some(TextDiff::from_lines(&old, &new).unified_diff().header(&old_name, &new_name).to_string())
+}

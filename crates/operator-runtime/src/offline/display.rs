@@ -1,0 +1,96 @@
+//! Objects as people read them: YAML, without secrets or bookkeeping.
+
+use std::io::{ErrorKind, Write};
+
+use serde_json::Value;
+
+use crate::DIGEST_ANNOTATION;
+
+const MASK: &str = "***";
+/// Variables with such a name may hold a credential as plain text.
+const SENSITIVE_WORDS: [&str; 5] = ["PASSWORD", "PASSWD", "SECRET", "TOKEN", "CREDENTIAL"];
+
+/// Writes to standard output. A reader that has had enough, such as `head`, is no error.
+pub(super) fn print(text: &str) -> anyhow::Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Drops what only the server or the runtime cares about.
+pub(super) fn tidy(object: &mut Value) {
+    if let Some(Value::Object(meta)) = object.get_mut("metadata") {
+        for field in ["managedFields", "resourceVersion", "generation", "uid", "creationTimestamp"]
+        {
+            meta.remove(field);
+        }
+        // Both are derived from the whole object, a Secret's data included.
+        if let Some(Value::Object(annotations)) = meta.get_mut("annotations") {
+            annotations.remove(DIGEST_ANNOTATION);
+            annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+        }
+    }
+    if let Some(fields) = object.as_object_mut() {
+        fields.remove("status");
+    }
+}
+
+/// Hides the secret values of `object`, marking with `note` each that `other` has otherwise.
+pub(super) fn masked(object: &Value, other: &Value, note: &str) -> Value {
+    let mut masked = object.clone();
+    if object["kind"] == "Secret" {
+        let data = masked.get_mut("data").and_then(Value::as_object_mut);
+        for (key, value) in data.into_iter().flatten() {
+            hide(value, &other["data"][key], note);
+        }
+    }
+    mask_variables(&mut masked, other, note);
+    masked
+}
+
+fn hide(value: &mut Value, other: &Value, note: &str) {
+    let differs = !other.is_null() && value != other;
+    *value = if differs { format!("{MASK} ({note})") } else { MASK.into() }.into();
+}
+
+fn mask_variables(value: &mut Value, other: &Value, note: &str) {
+    match value {
+        Value::Array(items) => {
+            for item in items {
+                let mut others = other.as_array().into_iter().flatten();
+                let other = others.find(|other| other["name"] == item["name"]);
+                mask_variables(item, other.unwrap_or(&Value::Null), note);
+            }
+        }
+        Value::Object(fields) => {
+            let name =
+                fields.get("name").and_then(Value::as_str).unwrap_or_default().to_uppercase();
+            let is_sensitive = SENSITIVE_WORDS.iter().any(|word| name.contains(word));
+            for (key, value) in fields {
+                if is_sensitive && key == "value" && value != "" {
+                    hide(value, &other[key], note);
+                }
+                mask_variables(value, &other[key], note);
+            }
+        }
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn masking_hides_values_and_shows_which_changed() {
+        let secret = |b| json!({"kind": "Secret", "data": {"a": "same", "b": b}});
+        let shown = masked(&secret("new"), &secret("old"), "after");
+        assert_eq!(shown["data"], json!({"a": "***", "b": "*** (after)"}));
+
+        let env = |password| json!({"env": [{"name": "DB_PASSWORD", "value": password}, {"name": "DB", "value": "0"}]});
+        assert_eq!(masked(&env("hunter2"), &Value::Null, ""), env("***"));
+    }
+}

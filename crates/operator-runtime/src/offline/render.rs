@@ -1,0 +1,86 @@
+//! `render`: the objects and status that manifests lead to.
+
+use std::collections::BTreeMap;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::bail;
+use serde_json::{Value, json};
+
+use super::admission::Admission;
+use super::simulated::{Record, SimulatedServer};
+use super::{display, manifests, simulation};
+use crate::cli::RenderFlags;
+use crate::cluster::object::Key;
+use crate::operator::Assembly;
+use crate::{Remedy, json};
+
+pub(crate) async fn render(operator: Assembly, flags: RenderFlags) -> anyhow::Result<ExitCode> {
+    let server = Arc::new(SimulatedServer::new(None, operator.identity.field_manager));
+    let mut admission = Admission::new(&operator, flags.namespace);
+    let mut origins = BTreeMap::new();
+    for manifest in manifests::read(&flags.filename, flags.recursive)? {
+        let origin = manifest.origin.clone();
+        let Some((key, object)) = admission.admit(manifest) else { continue };
+        if let Some(earlier) = origins.insert(key.clone(), origin.clone()) {
+            admission.warnings.push(format!("{origin}: {key} replaces the one in {earlier}"));
+        }
+        server.load(key, object);
+    }
+    admission.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    admission.errors.iter().for_each(|error| eprintln!("error: {error}"));
+    if !admission.errors.is_empty() {
+        return Ok(ExitCode::FAILURE);
+    }
+
+    let results = simulation::run(&operator, server.clone(), &[None]).await?;
+    if results.is_empty() {
+        let kinds: Vec<_> = operator.kinds().iter().map(|kind| kind.name).collect();
+        bail!("the input holds no {}", kinds.join(" or "));
+    }
+    let (records, mut code) = (server.records(), ExitCode::SUCCESS);
+    for (key, problems) in results {
+        let origin = origins.get(&key).map_or("", String::as_str);
+        for problem in &problems {
+            let level = if problem.remedy == Remedy::Wait { "warning" } else { "error" };
+            eprintln!("{level}: {origin}: {key}: {problem}");
+        }
+        if problems.iter().any(|problem| problem.remedy != Remedy::Wait) {
+            code = ExitCode::FAILURE;
+        } else {
+            print_family(&key, &records)?;
+        }
+    }
+    Ok(code)
+}
+
+/// Prints the children of `owner` in the order of their creation, then its status.
+fn print_family(owner: &Key, records: &[(Key, Record)]) -> anyhow::Result<()> {
+    let Some((_, Record { after: owner_object, .. })) =
+        records.iter().find(|(key, _)| key == owner)
+    else {
+        return Ok(());
+    };
+    let is_child = |object: &&Value| {
+        let mut owners = object["metadata"]["ownerReferences"].as_array().into_iter().flatten();
+        owners.any(|reference| reference["uid"] == owner_object["metadata"]["uid"])
+    };
+    for child in records.iter().map(|(_, record)| &record.after).filter(is_child) {
+        let mut child = display::masked(child, &Value::Null, "");
+        display::tidy(&mut child);
+        display::print(&format!("---\n{}", json::to_yaml(&child)))?;
+    }
+    // The spec is left out: the user has it, and it may hold a password.
+    let mut summary = json!({
+        "apiVersion": owner.kind.api_version,
+        "kind": owner.kind.name,
+        "metadata": {"name": owner.name, "namespace": owner.namespace},
+        "status": owner_object["status"],
+    });
+    // Times would make two renderings of the same input differ.
+    let conditions = summary.pointer_mut("/status/conditions").and_then(Value::as_array_mut);
+    for condition in conditions.into_iter().flatten().filter_map(Value::as_object_mut) {
+        condition.remove("lastTransitionTime");
+    }
+    display::print(&format!("---\n{}", json::to_yaml(&summary)))
+}

@@ -1,0 +1,150 @@
+//! The description of an operator, and its `main`.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::cli::{self, Command};
+use crate::cluster::kind::{Kind, Role};
+use crate::pass::Controller;
+use crate::{Reconciler, Watch, offline, process, schema};
+
+/// The names under which an operator acts.
+#[derive(Clone, Copy)]
+pub(crate) struct Identity {
+    pub name: &'static str,
+    pub version: &'static str,
+    pub about: &'static str,
+    pub field_manager: &'static str,
+    pub predecessors: &'static [&'static str],
+    pub lease: &'static str,
+}
+
+/// What is known of a reconciler before the flags are parsed.
+#[derive(Clone)]
+pub(crate) struct Registration {
+    pub kind: Kind,
+    pub finalizer: Option<&'static str>,
+    pub watches: Vec<Watch>,
+    pub crd: fn() -> Value,
+}
+
+/// An operator with its reconcilers made.
+pub(crate) struct Assembly {
+    pub identity: Identity,
+    pub controllers: Vec<(Registration, Arc<dyn Controller>)>,
+}
+
+impl Assembly {
+    pub fn kinds(&self) -> Vec<Kind> {
+        self.controllers.iter().map(|(registration, _)| registration.kind).collect()
+    }
+
+    pub fn controller_of(&self, kind: Kind) -> Option<&Arc<dyn Controller>> {
+        let found = self.controllers.iter().find(|(registration, _)| registration.kind == kind);
+        found.map(|(_, controller)| controller)
+    }
+
+    /// Every watch once, however many reconcilers ask for it.
+    pub fn watches(&self) -> Vec<Watch> {
+        let mut watches = Vec::new();
+        for watch in self.controllers.iter().flat_map(|(registration, _)| &registration.watches) {
+            if !watches.contains(watch) {
+                watches.push(*watch);
+            }
+        }
+        watches
+    }
+}
+
+type Factory<Settings> = Box<dyn Fn(&Settings) -> Arc<dyn Controller>>;
+
+/// An operator. `Settings` are its own flags, which `run`, `render` and `diff` all take.
+pub struct Operator<Settings> {
+    identity: Identity,
+    reconcilers: Vec<(Registration, Factory<Settings>)>,
+}
+
+impl<Settings: clap::Args + 'static> Operator<Settings> {
+    /// The name is also the default field manager, the default Lease, and the source of Events.
+    pub fn new(name: &'static str, version: &'static str, about: &'static str) -> Self {
+        let identity =
+            Identity { name, version, about, field_manager: name, predecessors: &[], lease: name };
+        Self { identity, reconcilers: Vec::new() }
+    }
+
+    #[must_use]
+    pub fn field_manager(mut self, name: &'static str) -> Self {
+        self.identity.field_manager = name;
+        self
+    }
+
+    /// Field managers whose fields on our children become ours at the first apply.
+    #[must_use]
+    pub fn predecessors(mut self, managers: &'static [&'static str]) -> Self {
+        self.identity.predecessors = managers;
+        self
+    }
+
+    /// The default of `--leader-election-id`.
+    #[must_use]
+    pub fn lease(mut self, name: &'static str) -> Self {
+        self.identity.lease = name;
+        self
+    }
+
+    #[must_use]
+    pub fn reconciler<R: Reconciler>(mut self, make: fn(&Settings) -> R) -> Self {
+        let own = Watch::new::<R::Object>(Role::Reconciled);
+        let registration = Registration {
+            kind: own.kind,
+            finalizer: R::FINALIZER,
+            watches: [own].into_iter().chain(R::watches()).collect(),
+            crd: schema::crd_of::<R::Object>,
+        };
+        self.reconcilers.push((registration, Box::new(move |settings| Arc::new(make(settings)))));
+        self
+    }
+
+    /// Parses the command line and does what it says.
+    pub fn main(self) -> ExitCode {
+        let registrations: Vec<_> = self.reconcilers.iter().map(|(r, _)| r.clone()).collect();
+        let has_finalizers = registrations.iter().any(|r| r.finalizer.is_some());
+        let command = cli::parse::<Settings>(&self.identity, has_finalizers);
+        // As for `kubectl diff`, 1 is taken: it says that there are differences.
+        let failure = if matches!(command, Command::Diff { .. }) { 2 } else { 1 };
+        let assemble = |settings: &Settings| Assembly {
+            identity: self.identity,
+            controllers: self
+                .reconcilers
+                .iter()
+                .map(|(r, make)| (r.clone(), make(settings)))
+                .collect(),
+        };
+        let work = async {
+            match command {
+                Command::Run { flags, settings } => process::run(assemble(&settings), *flags).await,
+                Command::Crds => offline::print_crds(&registrations),
+                Command::Render { flags, settings } => {
+                    offline::render(assemble(&settings), flags).await
+                }
+                Command::Diff { flags, settings } => {
+                    offline::diff(assemble(&settings), flags).await
+                }
+                Command::ReleaseFinalizers(connection) => {
+                    process::release_finalizers(&self.identity, &registrations, &connection).await
+                }
+            }
+        };
+        // One thread: the work is waiting on the API server, and each further thread costs memory.
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        match runtime.map_err(anyhow::Error::from).and_then(|runtime| runtime.block_on(work)) {
+            Ok(code) => code,
+            Err(error) => {
+                eprintln!("error: {error:#}");
+                ExitCode::from(failure)
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Which existing objects are ours, and how they come under our management.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::Envelope;
+use super::steps::{Done, Interruption, Writer, failed, pinned};
+use crate::cluster::object::Object;
+use crate::cluster::server::{ApiError, Write};
+use crate::{MANAGED_BY_LABEL, OWNER_ANNOTATION, Problem, json};
+
+impl Writer<'_> {
+    /// Deals with an object that holds the name of a child: ours is cached, any other refused.
+    pub(super) async fn claim(&mut self, found: Arc<Object>) -> Interruption {
+        let is_marked = json::covers(&found.value(), &self.marks());
+        let result = if found.is_controlled_by(&self.owner) && is_marked {
+            self.context.cache.remember(found);
+            Ok(())
+        } else if found.is_controlled_by(&self.owner) {
+            self.adopt(&found).await
+        } else if found.controller.is_none() && is_marked {
+            self.adopt_orphan(&found).await
+        } else {
+            Err(Interruption::Failed(self.refusal(&found)))
+        };
+        result.err().unwrap_or(Interruption::Replan)
+    }
+
+    /// Adds our marks to a child's own metadata, which restarts nothing.
+    pub(super) async fn adopt(&mut self, child: &Object) -> Done {
+        self.mark(child, self.marks()).await
+    }
+
+    /// Takes back a child that we made for an owner of this name, and that has lost its owner.
+    async fn adopt_orphan(&mut self, child: &Object) -> Done {
+        // During an orphaning delete, an owner reference would get the child collected.
+        let key = &self.owner.key;
+        let owner = self.context.server.read(key).await.map_err(|e| failed("read", key, e))?;
+        if owner.is_none_or(|live| live.uid != self.owner.uid || live.is_terminating) {
+            return Err(Interruption::Failed(Problem::transient(format!(
+                "{key} is being deleted"
+            ))));
+        }
+        let others = Envelope::of(child).metadata.owner_references.unwrap_or_default();
+        let others = others.iter().filter(|other| other.uid != *self.owner.uid).map(json::of);
+        let owners: Vec<_> = others.chain([self.owner_reference()]).collect();
+        self.mark(child, json!({"metadata": {"ownerReferences": owners}})).await
+    }
+
+    async fn mark(&mut self, child: &Object, marks: Value) -> Done {
+        let pending = self.context.cache.begin_write(&child.key);
+        match self.context.server.write(&child.key, Write::Merge, &pinned(marks, child)).await {
+            Ok(reply) => pending.finish(Arc::new(reply)),
+            Err(error) if error.is_stale() => return Err(Interruption::Replan),
+            Err(error) => return Err(failed("adopt", &child.key, error)),
+        }
+        tracing::info!(child = %child.key, "adopted");
+        self.changes += 1;
+        Ok(())
+    }
+
+    /// Makes the fields that we or a predecessor set by updates count as applied by us.
+    pub(super) async fn take_over_fields(
+        &mut self,
+        live: Arc<Object>,
+    ) -> Result<Arc<Object>, Interruption> {
+        let identity = self.context.identity;
+        let is_ours =
+            |name: &str| name == identity.field_manager || identity.predecessors.contains(&name);
+        if !live.updaters.iter().any(|name| is_ours(name)) {
+            return Ok(live);
+        }
+        let key = &live.key;
+        let Some(text) = self.context.server.get(key).await.map_err(|e| failed("read", key, e))?
+        else {
+            return Err(self.catch_up(key).await);
+        };
+        let whole: Envelope = serde_json::from_str(&text)
+            .map_err(|_| failed("read", key, ApiError::malformed_reply()))?;
+        let entries = whole.metadata.managed_fields.unwrap_or_default();
+        let entries = json::ownership::fold(entries, identity.field_manager, identity.predecessors);
+        self.patch(&live, json!({"metadata": {"managedFields": entries}})).await
+    }
+
+    pub(super) fn marks(&self) -> Value {
+        let key = &self.owner.key;
+        json!({"metadata": {
+            "labels": {MANAGED_BY_LABEL: self.context.identity.name},
+            "annotations": {OWNER_ANNOTATION: format!("{}/{}", key.kind.name, key.name)},
+        }})
+    }
+
+    pub(super) fn owner_reference(&self) -> Value {
+        let key = &self.owner.key;
+        json!({
+            "apiVersion": key.kind.api_version,
+            "kind": key.kind.name,
+            "name": key.name,
+            "uid": self.owner.uid,
+            "controller": true,
+            "blockOwnerDeletion": true,
+        })
+    }
+
+    fn refusal(&self, found: &Object) -> Problem {
+        let (kind, name, owner) = (found.key.kind.name, &found.key.name, &self.owner.key);
+        Problem::waiting(match &found.controller {
+            Some(other) if *other.kind == *owner.kind.name && *other.name == *owner.name => {
+                format!(
+                    "{kind} {name} still belongs to an earlier {} of this name; it is made again once it has been collected",
+                    other.kind
+                )
+            }
+            Some(other) => format!(
+                "{kind} {name} already exists and belongs to {} {}; choose another name",
+                other.kind, other.name
+            ),
+            None => format!(
+                "{kind} {name} already exists and does not belong to this {}; delete it or choose another name",
+                owner.kind.name
+            ),
+        })
+    }
+}

@@ -1,0 +1,131 @@
+//! What a reconciler may read. Whatever it reads here wakes it on change, unless stated.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use k8s_openapi::jiff::Timestamp;
+use parking_lot::Mutex;
+
+use super::Context;
+use crate::cluster::kind::Kind;
+use crate::cluster::object::{Key, Object};
+use crate::cluster::references::Interest;
+use crate::{KubeObject, Problem};
+
+/// A view of the namespace of the object being reconciled.
+pub struct Reader<'a> {
+    context: &'a Context,
+    owner: &'a Object,
+    interests: Mutex<BTreeSet<Interest>>,
+    strays: Mutex<Vec<Arc<Object>>>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(context: &'a Context, owner: &'a Object) -> Self {
+        Self { context, owner, interests: Mutex::default(), strays: Mutex::default() }
+    }
+
+    /// Ends the interests that weren't renewed, and gives the children to adopt.
+    pub(super) fn finish(self) -> Vec<Arc<Object>> {
+        self.context.references.retain(&self.owner.key, self.interests.into_inner());
+        self.strays.into_inner()
+    }
+
+    pub fn now(&self) -> Timestamp {
+        super::now()
+    }
+
+    /// Whether the API of an optional kind is there for us to use.
+    pub fn serves<K: KubeObject>(&self) -> bool {
+        self.context.cache.is_served(&self.key::<K>(""))
+    }
+
+    /// The cached children of one kind, by name. A miss doesn't prove that there is none.
+    pub fn children<K: KubeObject>(&self) -> Result<Vec<K>, Problem> {
+        let children = self.context.cache.children(self.owner, Kind::of::<K>());
+        children.iter().map(|child| child.parse()).collect()
+    }
+
+    /// Someone else's object, of a kind that is watched as referenced.
+    pub async fn referenced<K: KubeObject>(&self, name: &str) -> Result<Option<K>, Problem> {
+        if !could_exist(name) {
+            return Ok(None);
+        }
+        let key = self.key::<K>(name);
+        self.register(Interest::Named(key.clone()));
+        let object = self.context.references.get(&key, &*self.context.server).await;
+        let object =
+            object.map_err(|e| e.into_problem(format_args!("read {} {name}", key.kind.name)))?;
+        object.map(|object| object.parse()).transpose()
+    }
+
+    /// A live list of the objects with one value of the label by which their kind is watched.
+    pub async fn labelled<K: KubeObject>(
+        &self,
+        label: &str,
+        value: &str,
+    ) -> Result<Vec<K>, Problem> {
+        self.register(Interest::Labelled(self.key::<K>(value)));
+        self.list(Kind::of::<K>(), Some((label, value))).await?.iter().map(Object::parse).collect()
+    }
+
+    /// A live list of the objects of a kind that others control. Their changes wake nothing.
+    pub async fn foreign<K: KubeObject>(&self) -> Result<Vec<K>, Problem> {
+        let all = self.list(Kind::of::<K>(), None).await?;
+        all.iter()
+            .filter(|object| !object.is_controlled_by(self.owner))
+            .map(Object::parse)
+            .collect()
+    }
+
+    /// Looks, with a live read, for a child that a predecessor made and that so lacks our label.
+    ///
+    /// The runtime labels what is found, in this order, and observes again before any step runs.
+    pub async fn look_for_child<K: KubeObject>(&self, name: &str) -> Result<(), Problem> {
+        let key = self.key::<K>(name);
+        if could_exist(name) && self.context.cache.get(&key).is_none() {
+            let found = self.context.server.read(&key).await;
+            self.keep_strays(
+                found.map_err(|e| e.into_problem(format_args!("read {} {name}", key.kind.name)))?,
+            );
+        }
+        Ok(())
+    }
+
+    /// As [`look_for_child`](Self::look_for_child), for all children with a label.
+    pub async fn look_for_children<K: KubeObject>(
+        &self,
+        label: &str,
+        value: &str,
+    ) -> Result<(), Problem> {
+        self.keep_strays(self.list(Kind::of::<K>(), Some((label, value))).await?);
+        Ok(())
+    }
+
+    fn keep_strays(&self, found: impl IntoIterator<Item = Object>) {
+        let is_stray = |object: &Object| {
+            object.is_controlled_by(self.owner) && self.context.cache.get(&object.key).is_none()
+        };
+        self.strays.lock().extend(found.into_iter().filter(is_stray).map(Arc::new));
+    }
+
+    async fn list(&self, kind: Kind, label: Option<(&str, &str)>) -> Result<Vec<Object>, Problem> {
+        let listed = self.context.server.list(kind, Some(&self.owner.key.namespace), label).await;
+        listed.map_err(|error| error.into_problem(format_args!("list {}", kind.plural)))
+    }
+
+    fn register(&self, interest: Interest) {
+        self.context.references.register(&self.owner.key, &interest);
+        self.interests.lock().insert(interest);
+    }
+
+    fn key<K: KubeObject>(&self, name: &str) -> Key {
+        self.owner.key.beside(Kind::of::<K>(), name)
+    }
+}
+
+/// A user's text must not become more of a URL than one name.
+fn could_exist(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-.:_".contains(c))
+}

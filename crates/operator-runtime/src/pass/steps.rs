@@ -1,0 +1,244 @@
+//! Carrying out steps. Every write is conditional on the version that was planned from.
+
+use std::sync::Arc;
+
+use kube::core::ObjectMeta;
+use serde_json::{Value, json};
+use tracing::info;
+
+use super::Context;
+use crate::cluster::object::{Key, Object};
+use crate::cluster::server::{ApiError, Write};
+use crate::plan::Action;
+use crate::{DIGEST_ANNOTATION, Problem, Step, Wanted, json};
+
+/// No child can have this version, so an apply that demands it creates or fails, as a POST would.
+/// Unlike a POST it records our fields as applied, which lets a later apply remove them.
+const NO_VERSION: &str = "1";
+
+pub(super) struct Writer<'a> {
+    pub context: &'a Context,
+    pub owner: Arc<Object>,
+    pub is_retry: bool,
+    /// Counts the writes that changed something.
+    pub changes: usize,
+    pub has_written: bool,
+}
+
+pub(super) enum Interruption {
+    /// The plan rested on a wrong view, which has been corrected.
+    Replan,
+    Failed(Problem),
+}
+
+pub(super) type Done = Result<(), Interruption>;
+
+pub(super) fn failed(verb: &str, key: &Key, error: ApiError) -> Interruption {
+    Interruption::Failed(error.into_problem(format_args!("{verb} {} {}", key.kind.name, key.name)))
+}
+
+/// Makes a write of `body` fail unless it meets this very version of `object`.
+pub(super) fn pinned(mut body: Value, object: &Object) -> Value {
+    body["metadata"]["uid"] = json!(object.uid);
+    body["metadata"]["resourceVersion"] = json!(object.version);
+    body
+}
+
+impl Writer<'_> {
+    /// What must precede any step: our finalizer on the owner, and our label on its children.
+    pub async fn prepare(
+        &mut self,
+        meta: &ObjectMeta,
+        finalizer: Option<&str>,
+        strays: &[Arc<Object>],
+    ) -> Done {
+        let held = || meta.finalizers.iter().flatten().map(String::as_str);
+        if let Some(finalizer) = finalizer.filter(|ours| !held().any(|held| held == *ours)) {
+            self.set_finalizers(held().chain([finalizer]).collect()).await?;
+        }
+        for stray in strays {
+            self.adopt(stray).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn release(&mut self, meta: &ObjectMeta, finalizer: &str) -> Done {
+        let held = meta.finalizers.iter().flatten().map(String::as_str);
+        self.set_finalizers(held.filter(|held| *held != finalizer).collect()).await
+    }
+
+    async fn set_finalizers(&mut self, finalizers: Vec<&str>) -> Done {
+        let owner = self.owner.clone();
+        self.patch(&owner, json!({"metadata": {"finalizers": finalizers}})).await.map(drop)
+    }
+
+    pub async fn run(&mut self, steps: &[Step]) -> Done {
+        for Step(action) in steps {
+            match action {
+                Action::Apply(wanted) | Action::CreateOnce(wanted) => {
+                    let key = self.owner.key.beside(wanted.kind, &wanted.name);
+                    match self.context.cache.get(&key) {
+                        None => self.create(&key, wanted).await?,
+                        Some(live) if !live.is_controlled_by(&self.owner) => {
+                            return Err(self.catch_up(&key).await);
+                        }
+                        Some(_) if matches!(action, Action::CreateOnce(_)) => {}
+                        Some(live) => self.update(live, wanted).await?,
+                    }
+                }
+                Action::Replace { changes: None, .. } => {}
+                Action::Replace { kind, name, version, changes: Some(changes) } => {
+                    let live = self.context.cache.get(&self.owner.key.beside(*kind, name));
+                    let live = live.filter(|live| *live.version == *version);
+                    self.patch(&*live.ok_or(Interruption::Replan)?, changes.clone()).await?;
+                }
+                Action::Delete { kind, name, uid } => {
+                    self.delete(&self.owner.key.beside(*kind, name), uid).await?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn create(&mut self, key: &Key, wanted: &Wanted) -> Done {
+        if self.is_retry {
+            let found = self.context.server.read(key).await.map_err(|e| failed("read", key, e))?;
+            if let Some(found) = found {
+                return Err(self.claim(Arc::new(found)).await);
+            }
+        }
+        match self.apply(key, wanted, None).await {
+            Ok(()) => Ok(()),
+            Err(error) if error.code == ApiError::CONFLICT => Err(self.catch_up(key).await),
+            Err(error) => Err(failed("create", key, error)),
+        }
+    }
+
+    async fn update(&mut self, mut live: Arc<Object>, wanted: &Wanted) -> Done {
+        let key = live.key.clone();
+        if live.is_terminating {
+            let (kind, name) = (key.kind.name, &key.name);
+            return Err(Interruption::Failed(Problem::waiting(format!(
+                "{kind} {name} is being deleted, and is made again once it is gone; if it stays, check its finalizers"
+            ))));
+        }
+        if live.settled_for.get().is_some_and(|digest| **digest == wanted.digest) {
+            return Ok(());
+        }
+        if json::covers(&live.value(), &self.marked(&wanted.body, wanted)) {
+            let _ = live.settled_for.set(wanted.digest.as_str().into());
+            return Ok(());
+        }
+        live = self.take_over_fields(live).await?;
+        let mut result = self.apply(&key, wanted, Some(&live)).await;
+        if result.as_ref().is_err_and(|error| error.code == ApiError::INVALID) {
+            // An edit by hand can leave fields that clash with ours: a renumbered port of the
+            // same name, or a probe of another type. A merge patch replaces their lists whole.
+            let body = pinned(self.marked(&wanted.body, wanted), &live);
+            if self.write(&key, Write::Merge, &body, Some(&live)).await.is_ok() {
+                result = Ok(());
+            }
+        }
+        match result {
+            Err(error) => Err(self.interrupted(&key, error).await),
+            Ok(()) => Ok(()),
+        }
+    }
+
+    async fn apply(
+        &mut self,
+        key: &Key,
+        wanted: &Wanted,
+        live: Option<&Object>,
+    ) -> Result<(), ApiError> {
+        let mut result = Ok(());
+        for choice in wanted.first_choice.iter().chain([&wanted.body]) {
+            let mut body = self.marked(choice, wanted);
+            match live {
+                Some(live) => body = pinned(body, live),
+                None => body["metadata"]["resourceVersion"] = json!(NO_VERSION),
+            }
+            result = self.write(key, Write::Apply, &body, live).await.map(|reply| {
+                // If a webhook has altered our fields, applying again would not help.
+                let cached = self.context.cache.get(key).filter(|c| c.version == reply.version);
+                let _ = cached.unwrap_or(reply).settled_for.set(wanted.digest.as_str().into());
+            });
+            if !result.as_ref().is_err_and(|error| error.code == ApiError::INVALID) {
+                break;
+            }
+        }
+        result
+    }
+
+    async fn delete(&mut self, key: &Key, uid: &str) -> Done {
+        let cached = self.context.cache.get(key);
+        if cached.is_none_or(|live| *live.uid != *uid || live.is_terminating) {
+            return Ok(());
+        }
+        match self.context.server.delete(key, uid).await {
+            Err(error) if !error.is_stale() => return Err(failed("delete", key, error)),
+            Err(_gone_already) => {}
+            Ok(()) => info!(child = %key, "deleted"),
+        }
+        self.context.cache.forget(key, uid);
+        self.changes += 1;
+        Ok(())
+    }
+
+    /// Sends a merge patch for this very version of `live`.
+    pub async fn patch(
+        &mut self,
+        live: &Object,
+        changes: Value,
+    ) -> Result<Arc<Object>, Interruption> {
+        match self.write(&live.key, Write::Merge, &pinned(changes, live), Some(live)).await {
+            Ok(reply) => Ok(reply),
+            Err(error) => Err(self.interrupted(&live.key, error).await),
+        }
+    }
+
+    async fn write(
+        &mut self,
+        key: &Key,
+        how: Write,
+        body: &Value,
+        live: Option<&Object>,
+    ) -> Result<Arc<Object>, ApiError> {
+        let pending = self.context.cache.begin_write(key);
+        let reply = Arc::new(self.context.server.write(key, how, body).await?);
+        pending.finish(reply.clone());
+        if live.is_none_or(|live| live.version != reply.version) {
+            info!(child = %key, "{}", if live.is_some() { "updated" } else { "created" });
+            self.changes += 1;
+            self.has_written = true;
+        }
+        Ok(reply)
+    }
+
+    async fn interrupted(&mut self, key: &Key, error: ApiError) -> Interruption {
+        if error.is_stale() { self.catch_up(key).await } else { failed("update", key, error) }
+    }
+
+    /// Corrects the cache's view of one object by a live read.
+    pub async fn catch_up(&mut self, key: &Key) -> Interruption {
+        let cached = self.context.cache.get(key);
+        match self.context.server.read(key).await {
+            Err(error) => return failed("read", key, error),
+            Ok(Some(live)) if *key == self.owner.key => self.context.cache.remember(Arc::new(live)),
+            Ok(Some(live)) => return self.claim(Arc::new(live)).await,
+            Ok(None) => cached.iter().for_each(|gone| self.context.cache.forget(key, &gone.uid)),
+        }
+        Interruption::Replan
+    }
+
+    /// `body` with its namespace, its owner and our marks.
+    fn marked(&self, body: &Value, wanted: &Wanted) -> Value {
+        let mut body = body.clone();
+        json::merge(&mut body, &self.marks());
+        let meta = &mut body["metadata"];
+        meta["namespace"] = json!(self.owner.key.namespace);
+        meta["annotations"][DIGEST_ANNOTATION] = json!(wanted.digest);
+        meta["ownerReferences"] = json!([self.owner_reference()]);
+        body
+    }
+}

@@ -1,0 +1,139 @@
+//! What a pure decision hands to the runtime.
+
+use kube::ResourceExt;
+use kube::core::ObjectMeta;
+use kube_builders::Digest;
+use serde_json::Value;
+
+use crate::cluster::kind::Kind;
+use crate::{DIGEST_ANNOTATION, KubeObject, Problem, json};
+
+/// Independent groups of steps, and whatever the operator wants to say in status.
+///
+/// After a write the runtime observes and plans again, until nothing is left to do. So one group
+/// waits for another by looking at what was observed, and that order survives a crash.
+#[derive(Debug)]
+pub struct Plan<Findings> {
+    pub groups: Vec<Group>,
+    pub findings: Findings,
+}
+
+/// Steps that run in order. The first failure ends this group and no other.
+#[derive(Debug)]
+pub struct Group {
+    pub name: &'static str,
+    pub steps: Vec<Step>,
+    /// What keeps the group from doing more than its steps.
+    pub problem: Option<Problem>,
+}
+
+impl Group {
+    pub fn new(name: &'static str, steps: impl IntoIterator<Item = Step>) -> Self {
+        Self { name, steps: steps.into_iter().collect(), problem: None }
+    }
+
+    /// A group that can do nothing.
+    pub fn blocked(name: &'static str, problem: Problem) -> Self {
+        Self::new(name, []).with_problem(Some(problem))
+    }
+
+    #[must_use]
+    pub fn with_problem(self, problem: Option<Problem>) -> Self {
+        Self { problem, ..self }
+    }
+}
+
+/// A child as it should be. The runtime adds the namespace, the owner and its own marks.
+#[derive(Clone)]
+pub struct Wanted {
+    pub(crate) kind: Kind,
+    pub(crate) name: String,
+    pub(crate) body: Value,
+    pub(crate) digest: String,
+    pub(crate) first_choice: Option<Value>,
+}
+
+impl Wanted {
+    pub fn new<K: KubeObject>(object: &K) -> Self {
+        let mut body = json::of(object);
+        body.sort_all_objects();
+        let mut digest = Digest::new().add(body.to_string()).finish();
+        digest.truncate(32);
+        Self { kind: Kind::of::<K>(), name: object.name_any(), body, digest, first_choice: None }
+    }
+
+    /// Sends `variant` instead whenever a write is due, unless the server refuses it.
+    ///
+    /// The extra fields never cause a write. They are for values that others may change or the
+    /// server may allocate, such as a live replica count or a preferred node port.
+    #[must_use]
+    pub fn preferably<K: KubeObject>(self, variant: &K) -> Self {
+        Self { first_choice: Some(json::of(variant)), ..self }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether this very object is what was last applied to `live`.
+    pub fn was_applied_to(&self, live: &ObjectMeta) -> bool {
+        live.annotations.as_ref().and_then(|all| all.get(DIGEST_ANNOTATION)) == Some(&self.digest)
+    }
+}
+
+/// The body is left out: it may be a Secret's.
+impl std::fmt::Debug for Wanted {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {}", self.kind.name, self.name)
+    }
+}
+
+/// One change to one child.
+#[derive(Debug)]
+pub struct Step(pub(crate) Action);
+
+#[derive(Debug)]
+pub(crate) enum Action {
+    Apply(Wanted),
+    CreateOnce(Wanted),
+    Replace { kind: Kind, name: String, version: String, changes: Option<Value> },
+    Delete { kind: Kind, name: String, uid: String },
+}
+
+impl Step {
+    /// Creates the child, or restores the fields that `wanted` sets. Writes nothing if they hold.
+    pub fn apply(wanted: Wanted) -> Self {
+        Self(Action::Apply(wanted))
+    }
+
+    /// Creates the child if there is none, and never changes it afterwards.
+    pub fn create_once(wanted: Wanted) -> Self {
+        Self(Action::CreateOnce(wanted))
+    }
+
+    /// Replaces `live` by an edited copy, provided that nobody has changed it since it was read.
+    ///
+    /// Only the difference is sent, so fields that our types don't know survive.
+    pub fn replace<K: KubeObject + Clone>(live: &K, edit: impl FnOnce(&mut K)) -> Self {
+        let mut edited = live.clone();
+        edit(&mut edited);
+        Self(Action::Replace {
+            kind: Kind::of::<K>(),
+            name: live.name_any(),
+            version: live.resource_version().unwrap_or_default(),
+            changes: json::merge_patch(&json::of(live), &json::of(&edited)),
+        })
+    }
+
+    /// Deletes this very object, and never a later one of the same name.
+    pub fn delete<K: KubeObject>(live: &K) -> Self {
+        let (name, uid) = (live.name_any(), live.uid().unwrap_or_default());
+        Self(Action::Delete { kind: Kind::of::<K>(), name, uid })
+    }
+
+    /// Deletes each of `children` whose name is not `kept`.
+    pub fn prune<K: KubeObject>(children: &[K], kept: impl Fn(&str) -> bool) -> Vec<Self> {
+        let is_leftover = |child: &&K| !kept(child.meta().name.as_deref().unwrap_or_default());
+        children.iter().filter(is_leftover).map(Self::delete).collect()
+    }
+}

@@ -1,0 +1,78 @@
+//! Why work could not be done, sorted by what should happen next.
+
+use std::fmt;
+
+/// Long enough for several causes, short enough for a condition and for `kubectl describe`.
+const MESSAGE_LIMIT: usize = 4096;
+
+/// What can mend a [`Problem`], and so when the object is tried again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Remedy {
+    /// Only an edit of the object.
+    Edit,
+    /// Something else appearing or changing. A watch notices, and a slow timer backs that up.
+    Wait,
+    /// Trying again, with backoff.
+    Retry,
+}
+
+/// A message for the user that names the object, the field and the remedy.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub remedy: Remedy,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(Remedy::Edit, message.into())
+    }
+
+    pub fn waiting(message: impl Into<String>) -> Self {
+        Self::new(Remedy::Wait, message.into())
+    }
+
+    pub fn transient(message: impl Into<String>) -> Self {
+        Self::new(Remedy::Retry, message.into())
+    }
+
+    fn new(remedy: Remedy, message: String) -> Self {
+        Self { remedy, message: shortened(message, MESSAGE_LIMIT) }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+impl From<kube_builders::Error> for Problem {
+    fn from(error: kube_builders::Error) -> Self {
+        Self::invalid(error.to_string())
+    }
+}
+
+/// Cuts `text` to at most `limit` bytes, marking the cut.
+pub(crate) fn shortened(mut text: String, limit: usize) -> String {
+    const MARK: &str = "...";
+    if text.len() > limit {
+        text.truncate(text.floor_char_boundary(limit - MARK.len()));
+        text.push_str(MARK);
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_message_is_cut_between_characters() {
+        let message = Problem::invalid("é".repeat(MESSAGE_LIMIT)).message;
+        assert!(message.len() <= MESSAGE_LIMIT);
+        assert!(message.ends_with("é..."));
+    }
+}

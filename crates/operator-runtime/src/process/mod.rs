@@ -1,0 +1,100 @@
+//! The long-running process: watches, leadership, workers and telemetry.
+
+pub(crate) mod backoff;
+mod dispatch;
+mod finalizers;
+mod http;
+pub(crate) mod leadership;
+mod logging;
+pub(crate) mod metrics;
+mod queue;
+mod watches;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context as _, bail};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::oneshot;
+use tokio::task::JoinSet;
+use tracing::info;
+
+use self::dispatch::Dispatcher;
+pub(crate) use self::finalizers::release_finalizers;
+use self::http::Health;
+use self::leadership::{Candidate, Fence};
+use self::metrics::Metrics;
+use self::queue::Queue;
+use crate::cli::RunFlags;
+use crate::cluster::Wake;
+use crate::cluster::cache::Cache;
+use crate::cluster::live::LiveServer;
+use crate::cluster::references::References;
+use crate::operator::Assembly;
+use crate::pass::Context;
+
+pub(crate) async fn run(operator: Assembly, flags: RunFlags) -> anyhow::Result<ExitCode> {
+    let RunFlags { workers, connection, election, telemetry, timers } = flags;
+    let identity = operator.identity;
+    logging::init(&telemetry);
+    let stop_requested = stop_signal()?;
+
+    let server = LiveServer::connect(&connection, &identity).await?;
+    let metrics = Arc::new(Metrics::new(&operator.kinds(), workers.get(), server.requests()));
+    let queue = Arc::new(Queue::new(metrics.clone()));
+    let wake: Wake = Arc::new({
+        let queue = queue.clone();
+        move |key| queue.wake(key)
+    });
+    let fence =
+        Arc::new(if election.leader_elect { Fence::default() } else { Fence::always_open() });
+    let context = Arc::new(Context {
+        identity,
+        server: Arc::new(server.fenced_by(fence.clone())),
+        cache: Arc::new(Cache::new(operator.kinds(), wake.clone())),
+        references: Arc::new(References::new(wake)),
+        deadline: timers.pass_timeout,
+    });
+
+    let mut background = JoinSet::new();
+    let (resign, resigned) = oneshot::channel();
+    let mut candidacy = JoinSet::new();
+    if election.leader_elect {
+        let candidate = Candidate::new(&server, election, fence.clone(), &metrics)?;
+        background.spawn(candidate.watcher(timers).run());
+        candidacy.spawn(candidate.run(resigned));
+    }
+    let (watchers, synced) =
+        watches::all(&operator, &connection.scopes(), &server, &context, timers);
+    for watcher in watchers {
+        background.spawn(watcher.run());
+    }
+    let health =
+        Health { synced: synced.clone(), queue: queue.clone(), pass_timeout: timers.pass_timeout };
+    http::serve(&telemetry, health, metrics.clone())?;
+    info!(version = identity.version, "{} started", identity.name);
+
+    let mut dispatcher = Dispatcher::new(operator, context, queue, metrics, timers);
+    tokio::select! {
+        () = stop_requested => info!("stopping"),
+        () = dispatcher.run(synced, &fence, workers.get()) => {}
+        _ = background.join_next() => bail!("a watch hit a bug; restart the operator"),
+        Some(_) = candidacy.join_next() => bail!("leader election hit a bug; restart the operator"),
+    }
+    dispatcher.drain().await;
+    let _ = resign.send(());
+    candidacy.join_next().await;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Listens from the moment it is called, so that a signal during start-up isn't lost.
+fn stop_signal() -> anyhow::Result<impl Future<Output = ()>> {
+    let mut terminate = signal(SignalKind::terminate()).context("could not listen for SIGTERM")?;
+    let mut interrupt = signal(SignalKind::interrupt()).context("could not listen for SIGINT")?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
