@@ -1,1 +1,9 @@
+//! Runs Frontier edge gateways from a `FrontierCluster`.
+//!
+//! This library is internal to the workspace and has no stable API.
 
+pub mod api;
+mod controller;
+mod plan;
+
+pub use controller::operator;

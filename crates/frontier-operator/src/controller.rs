@@ -1,0 +1,110 @@
+//! What to watch and observe.
+
+use k8s_openapi::api::apps::v1::Deployment;
+use k8s_openapi::api::core::v1::{ConfigMap, Pod, Secret, Service};
+use k8s_openapi::api::policy::v1::PodDisruptionBudget;
+use kube::ResourceExt;
+use operator_runtime::{
+    Operator, Outcome, Plan, Problem, Reader, Reconciler, Report, Subject, Watch, async_trait,
+};
+
+use crate::api::{FrontierCluster, FrontierClusterStatus, ServiceMonitor};
+use crate::plan::{self, APP_LABEL, DefaultImages, Findings, Gateway, Names, Observed, Role};
+
+pub fn operator() -> Operator<DefaultImages> {
+    let about = "Runs Frontier edge gateways from FrontierCluster resources";
+    Operator::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), about)
+        // Upstream's own Lease, so that the two never run together in one namespace.
+        .lease("9dfcd8dc.singchia.io")
+        .predecessors(&["manager"])
+        .reconciler(|images: &DefaultImages| Gateways { images: images.clone() })
+}
+
+struct Gateways {
+    images: DefaultImages,
+}
+
+#[async_trait]
+impl Reconciler for Gateways {
+    type Object = FrontierCluster;
+    type Status = FrontierClusterStatus;
+    type Observed = Observed;
+    type Findings = Findings;
+
+    fn watches() -> Vec<Watch> {
+        vec![
+            Watch::children::<Service>(),
+            Watch::children::<Secret>(),
+            Watch::children::<ConfigMap>(),
+            Watch::children::<Deployment>(),
+            Watch::children::<PodDisruptionBudget>(),
+            Watch::children::<ServiceMonitor>().optional(),
+            Watch::referenced::<Secret>(),
+            Watch::labelled::<Pod>(APP_LABEL).optional(),
+        ]
+    }
+
+    async fn observe(
+        &self,
+        cluster: &FrontierCluster,
+        reader: &Reader<'_>,
+    ) -> Result<Observed, Problem> {
+        let mut seen = Observed {
+            now: reader.now(),
+            services: reader.children()?,
+            secrets: reader.children()?,
+            config_maps: reader.children()?,
+            deployments: reader.children()?,
+            budgets: reader.children()?,
+            monitors: reader.children()?,
+            serves_monitors: reader.serves::<ServiceMonitor>(),
+            ..Default::default()
+        };
+        let Ok(gateway) = Gateway::new(cluster, &self.images) else { return Ok(seen) };
+        if plan::may_have_unlabelled_children(cluster, &seen) {
+            look_for_upstreams_children(Names(&cluster.name_any()), reader).await?;
+        }
+        for name in gateway.source_secrets() {
+            seen.sources.extend(reader.referenced::<Secret>(name).await?);
+        }
+        for name in plan::deployments_with_unready_pods(&seen) {
+            // Pods only explain a delay, so being unable to read them stops nothing.
+            seen.pods.extend(reader.labelled::<Pod>(APP_LABEL, &name).await.unwrap_or_default());
+        }
+        if plan::renames_a_service(&gateway, &seen) {
+            seen.foreign_services = reader.foreign().await?;
+        }
+        if plan::lacks_a_budget(&gateway, &seen) {
+            seen.foreign_budgets = reader.foreign().await?;
+        }
+        Ok(seen)
+    }
+
+    fn plan(&self, cluster: &FrontierCluster, seen: &Observed) -> Plan<Findings> {
+        plan::plan(cluster, &self.images, seen)
+    }
+
+    fn report(
+        &self,
+        subject: Subject<FrontierClusterStatus>,
+        outcome: Outcome<Findings>,
+    ) -> Report<FrontierClusterStatus> {
+        plan::report(subject, outcome)
+    }
+}
+
+/// frontlas comes last: once it is labelled, nobody looks again.
+async fn look_for_upstreams_children(names: Names<'_>, reader: &Reader<'_>) -> Result<(), Problem> {
+    let workloads = [Role::Frontier, Role::Frontlas].map(|role| names.workload(role));
+    for workload in &workloads {
+        reader.look_for_children::<Service>(APP_LABEL, workload).await?;
+    }
+    for copies in [names.copies(), names.seed_copies()] {
+        reader.look_for_child::<Secret>(&copies.pair).await?;
+        reader.look_for_child::<Secret>(&copies.authority).await?;
+    }
+    for workload in &workloads {
+        reader.look_for_child::<Deployment>(workload).await?;
+    }
+    Ok(())
+}

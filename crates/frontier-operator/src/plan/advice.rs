@@ -1,0 +1,66 @@
+//! Warnings about fields that are valid but won't do what they seem to.
+
+use super::config;
+use super::gateway::{CONTROL_PLANE, EDGEBOUND, Gateway};
+use super::names::APP_LABEL;
+use super::version::Version;
+use crate::api::{DEFAULT_FRONTIER_PLANE_PORT, Warning};
+
+pub fn on_spec(gateway: &Gateway) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    let mut ignored = |message: String| warnings.push(Warning::new("FieldIgnored", message));
+
+    if let Some(tls) = gateway.spec.frontier.edgebound.as_ref().and_then(|edge| edge.tls.as_ref()) {
+        if tls.optional == Some(true) {
+            ignored(format!(
+                "{EDGEBOUND}.tls.optional has no effect, since frontier can't serve TLS and plain text together; remove it"
+            ));
+        }
+        if tls.mtls && !tls.enabled {
+            ignored(format!(
+                "{EDGEBOUND}.tls.mtls has no effect, and edges connect in plain text; set enabled to true"
+            ));
+        }
+    }
+    let redis = &gateway.spec.frontlas.redis;
+    if redis.redis_type != "standalone" && redis.db.is_some_and(|db| db != 0) {
+        ignored(
+            "spec.frontlas.redis.db has no effect unless redisType is standalone; remove it".into(),
+        );
+    }
+    if redis.redis_type == "standalone" && redis.addrs.len() > 1 {
+        ignored("spec.frontlas.redis.addrs: only the first is used with redisType standalone; remove the others".into());
+    }
+    for component in gateway.components() {
+        let role = component.role;
+        let app = component.pod.labels.as_ref().and_then(|labels| labels.get(APP_LABEL));
+        if app.is_some_and(|app| *app != component.name) {
+            ignored(format!(
+                "spec.{role}.pod.labels.app has no effect, since that label selects the pods; use another key"
+            ));
+        }
+        for key in config::overridden_keys(gateway, component) {
+            ignored(format!(
+                "spec.{role}.config.{key} has no effect, since the operator sets it from other fields; remove it"
+            ));
+        }
+    }
+
+    let is_old = gateway.frontlas.version.is_some_and(|version| version < Version::OBSERVABLE);
+    if is_old
+        && gateway.frontlas.config.is_none()
+        && gateway.frontier_plane_port() != DEFAULT_FRONTIER_PLANE_PORT
+    {
+        warnings.push(Warning::new(
+            "FrontierPlanePortIgnored",
+            format!("{CONTROL_PLANE}.frontierPlanePort cuts frontier off, since frontlas before 1.2.5 ignores it; remove it, or set spec.frontlas.image to 1.2.5 or later"),
+        ));
+    }
+    if redis.redis_type == "cluster" {
+        warnings.push(Warning::new(
+            "RedisClusterUnsupported",
+            "spec.frontlas.redis.redisType: a real Redis Cluster refuses the script by which frontlas registers a frontier; use standalone or sentinel",
+        ));
+    }
+    warnings
+}

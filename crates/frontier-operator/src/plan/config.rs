@@ -1,0 +1,84 @@
+//! The operands' configuration files. frontier learns of TLS in no other way.
+
+use k8s_openapi::api::core::v1::ConfigMap;
+use kube_builders::{ConfigMapBuilder, Digest};
+use operator_runtime::{Problem, json};
+use serde_json::{Value, json};
+
+use super::gateway::{Component, Gateway};
+use super::names::Role;
+use super::validate::in_spec;
+
+pub const CONFIG_FOLDER: &str = "/app/conf/operator";
+pub const PAIR_FOLDER: &str = "/app/conf/edgebound/tls/secret";
+pub const AUTHORITY_FOLDER: &str = "/app/conf/edgebound/tls/ca";
+
+pub fn file_name(role: Role) -> String {
+    format!("{role}.yaml")
+}
+
+/// The ConfigMap, unless the image's own file will do.
+///
+/// It is named after its content, so an old pod that restarts in mid-rollout finds the file that
+/// goes with its mounts.
+pub fn config_map(gateway: &Gateway, component: &Component) -> Result<Option<ConfigMap>, Problem> {
+    let role = component.role;
+    if component.config.is_none() && (role == Role::Frontlas || gateway.tls.is_none()) {
+        return Ok(None);
+    }
+    let mut config = defaults(role);
+    if let Some(own) = component.config {
+        json::merge(&mut config, &Value::Object(own.clone()));
+    }
+    for (section, listen) in listeners(gateway, role) {
+        json::merge(&mut config, &json!({section: {"listen": null}}));
+        json::merge(&mut config, &json!({section: {"listen": listen}}));
+    }
+    config.sort_all_objects();
+    let mut digest = Digest::new().add(config.to_string()).finish();
+    digest.truncate(10);
+    let built = ConfigMapBuilder::new(format!("{}-config-{digest}", component.name))
+        .entry(file_name(role), json::to_yaml(&config))
+        .build();
+    built.map(Some).map_err(|error| in_spec(error, &format!("spec.{role}.config"), &[]))
+}
+
+/// The keys of the user's configuration that ours replace.
+pub fn overridden_keys(gateway: &Gateway, component: &Component) -> Vec<String> {
+    let Some(own) = component.config else { return Vec::new() };
+    let sections = listeners(gateway, component.role).map(|(section, _)| section).into_iter();
+    let is_set =
+        |section: &&str| own.get(*section).is_some_and(|keys| keys.get("listen").is_some());
+    sections.filter(is_set).map(|section| format!("{section}.listen")).collect()
+}
+
+/// What the images' own files set, and a user may change.
+fn defaults(role: Role) -> Value {
+    match role {
+        Role::Frontier => json!({"edgebound": {"edgeid_alloc_when_no_idservice_on": true}}),
+        Role::Frontlas => json!({
+            "frontier_plane": {"expiration": {"service_meta": 30, "edge_meta": 30}},
+            "redis": {"standalone": {"network": "tcp"}},
+        }),
+    }
+}
+
+fn listeners(gateway: &Gateway, role: Role) -> [(&'static str, Value); 2] {
+    let listen = |port| json!({"network": "tcp", "addr": format!("0.0.0.0:{port}")});
+    if role == Role::Frontlas {
+        return [
+            ("control_plane", listen(gateway.control_plane.port())),
+            ("frontier_plane", listen(gateway.frontier_plane_port())),
+        ];
+    }
+    let mut edge = listen(gateway.edgebound.port());
+    if let Some(tls) = &gateway.tls {
+        edge["tls"] = json!({
+            "enable": true,
+            "mtls": tls.authority.is_some(),
+            "certs": [{"cert": format!("{PAIR_FOLDER}/tls.crt"), "key": format!("{PAIR_FOLDER}/tls.key")}],
+            "ca_certs": tls.authority.map(|_| [format!("{AUTHORITY_FOLDER}/ca.crt")]),
+        });
+    }
+    [("servicebound", listen(gateway.servicebound.port())), ("edgebound", edge)]
+}

@@ -1,0 +1,138 @@
+//! Pure decisions: a `FrontierCluster` and what was observed in, steps and status out.
+//!
+//! The order is Services, Secret copies, frontlas, the gate, frontier, and then leftovers. Each
+//! stage starts when the one before it is observed to be done.
+
+mod advice;
+mod budgets;
+mod certificates;
+mod config;
+mod gateway;
+mod inputs;
+mod monitors;
+mod names;
+mod pods;
+mod progress;
+mod report;
+mod services;
+mod takeover;
+mod validate;
+mod version;
+mod workloads;
+
+use k8s_openapi::api::apps::v1::Deployment;
+use k8s_openapi::api::core::v1::{ConfigMap, Pod, Secret, Service};
+use k8s_openapi::api::policy::v1::PodDisruptionBudget;
+use k8s_openapi::jiff::Timestamp;
+use operator_runtime::{Group, Plan, Problem, Step};
+
+pub use self::budgets::lacks_a_budget;
+pub use self::gateway::{DefaultImages, Gateway};
+pub use self::names::{APP_LABEL, Names, Role};
+pub use self::progress::deployments_with_unready_pods;
+pub use self::report::{Findings, report};
+pub use self::services::renames_a_service;
+pub use self::takeover::may_have_unlabelled_children;
+use self::workloads::Workload;
+use crate::api::{FrontierCluster, ServiceMonitor};
+
+/// The names of a plan's groups.
+mod group {
+    pub const SPEC: &str = "spec";
+    pub const SERVICES: &str = "services";
+    pub const TLS: &str = "tls";
+    pub const PASSWORD: &str = "password";
+    pub const FRONTLAS: &str = "frontlas";
+    pub const FRONTIER: &str = "frontier";
+    pub const BUDGETS: &str = "budgets";
+    pub const MONITORS: &str = "monitors";
+    pub const LEFTOVERS: &str = "leftovers";
+}
+
+#[derive(Clone, Default)]
+pub struct Observed {
+    pub now: Timestamp,
+    pub services: Vec<Service>,
+    pub secrets: Vec<Secret>,
+    pub config_maps: Vec<ConfigMap>,
+    pub deployments: Vec<Deployment>,
+    pub budgets: Vec<PodDisruptionBudget>,
+    pub monitors: Vec<ServiceMonitor>,
+    pub serves_monitors: bool,
+    /// Those of the Secrets that the spec names which exist.
+    pub sources: Vec<Secret>,
+    /// Only for [`deployments_with_unready_pods`].
+    pub pods: Vec<Pod>,
+    /// Only if [`renames_a_service`].
+    pub foreign_services: Vec<Service>,
+    /// Only if [`lacks_a_budget`].
+    pub foreign_budgets: Vec<PodDisruptionBudget>,
+}
+
+fn named<'a, K: kube::Resource>(objects: &'a [K], name: &str) -> Option<&'a K> {
+    objects.iter().find(|object| object.meta().name.as_deref() == Some(name))
+}
+
+pub fn plan(cluster: &FrontierCluster, images: &DefaultImages, seen: &Observed) -> Plan<Findings> {
+    let mut findings =
+        Findings::new(Names(cluster.metadata.name.as_deref().unwrap_or_default()), seen);
+    // Everything is built before anything is written, so a bad spec touches nothing.
+    let groups = Gateway::new(cluster, images)
+        .and_then(|gateway| groups(&gateway, seen, &mut findings))
+        .unwrap_or_else(|problem| vec![Group::blocked(group::SPEC, problem)]);
+    Plan { groups, findings }
+}
+
+fn groups(
+    gateway: &Gateway,
+    seen: &Observed,
+    findings: &mut Findings,
+) -> Result<Vec<Group>, Problem> {
+    let mut warnings = advice::on_spec(gateway);
+    let services = services::plan(gateway, seen, &mut warnings)?;
+    let [frontier_origin, frontlas_origin] =
+        [&gateway.frontier, &gateway.frontlas].map(|part| takeover::origin(gateway, part, seen));
+    let tls = inputs::tls(gateway, &frontier_origin, seen, &mut warnings)?;
+    let password = inputs::password(gateway, &frontlas_origin, seen)?;
+
+    let frontlas = Workload::new(gateway, &gateway.frontlas, &frontlas_origin, &password, seen)?;
+    let frontier = Workload::new(gateway, &gateway.frontier, &frontier_origin, &tls.input, seen)?;
+    // A new gateway starts nothing until all that it needs is there.
+    let may_start = frontlas.exists() || tls.input.is_in_place;
+    let frontlas_steps = frontlas.steps(services.are_in_place && may_start);
+    let frontier_steps = frontier.steps(services.are_in_place && frontlas.opens_the_gate());
+
+    let mut leftovers = Vec::new();
+    if frontlas.is_rolled_out() && frontier.is_rolled_out() && services.are_in_place {
+        let is_used = |name: &str| frontlas.uses(name) || frontier.uses(name);
+        leftovers.extend(services.after_rollout);
+        leftovers.extend(Step::prune(&seen.secrets, |name| {
+            is_used(name) || gateway.source_secrets().any(|source| source == name)
+        }));
+        leftovers.extend(Step::prune(&seen.config_maps, is_used));
+    }
+    let budgets = budgets::plan(gateway, seen, &mut warnings)?;
+    let monitors = monitors::plan(gateway, seen, &mut warnings)?;
+
+    findings.details = Some(report::Details {
+        edge_address: services::edge_address(gateway, seen),
+        edge_tls: gateway.tls.as_ref().map(|_| frontier.edge_tls()),
+        expiries: tls.expiries,
+        upstream_templates: [&frontier, &frontlas].iter().filter_map(|w| w.held_name()).collect(),
+        notes: [&frontier, &frontlas].iter().filter_map(|w| w.idle_note()).collect(),
+        warnings,
+    });
+    Ok(vec![
+        Group::new(group::SERVICES, services.steps),
+        tls.input.into_group(group::TLS),
+        password.into_group(group::PASSWORD),
+        Group::new(group::FRONTLAS, frontlas_steps),
+        Group::new(group::FRONTIER, frontier_steps),
+        Group::new(group::BUDGETS, budgets),
+        Group::new(group::MONITORS, monitors),
+        Group::new(group::LEFTOVERS, leftovers),
+    ])
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,250 @@
+//! Status and Events.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use operator_runtime::conditions::Conditions;
+use operator_runtime::{Event, Outcome, PAUSED_ANNOTATION, Report, Subject};
+
+use super::inputs::Expiries;
+use super::names::{APP_LABEL, Names, Role};
+use super::progress::Progress;
+use super::{Observed, group};
+use crate::api::{FrontierClusterStatus, MIGRATE_ANNOTATION, Warning};
+
+/// What a plan has to say in status.
+#[derive(Clone, Debug)]
+pub struct Findings {
+    pub frontier: Progress,
+    pub frontlas: Progress,
+    /// Absent if the spec is invalid. Status then keeps what it said of the last valid one.
+    pub details: Option<Details>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Details {
+    pub edge_address: Option<String>,
+    /// Absent unless TLS is asked for.
+    pub edge_tls: Option<EdgeTls>,
+    pub expiries: Expiries,
+    pub upstream_templates: Vec<String>,
+    /// Added to the message of a running gateway.
+    pub notes: Vec<String>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EdgeTls {
+    Configured { is_mutual: bool, is_rolled_out: bool },
+    HeldInPlainText,
+    NotConfigured,
+}
+
+impl Findings {
+    pub(super) fn new(names: Names, seen: &Observed) -> Self {
+        let [frontier, frontlas] =
+            [Role::Frontier, Role::Frontlas].map(|role| Progress::new(names, role, seen));
+        Self { frontier, frontlas, details: None }
+    }
+
+    /// What the gateway waits for, if anything.
+    fn delay(&self) -> Option<String> {
+        let awaited =
+            [&self.frontlas, &self.frontier].into_iter().find(|part| !part.is_complete)?;
+        let gated = if self.frontlas.is_complete || self.frontier.exists {
+            ""
+        } else {
+            ", before frontier is started"
+        };
+        let obstacle = awaited.obstacle.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
+        Some(format!("Deployment is not yet ready: waiting for {}{gated}{obstacle}", awaited.name))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Pending,
+    Running,
+    Failed,
+}
+
+/// The Event's reason for a group's failure, and whether the gateway works without that group.
+fn classify(failed_group: &str) -> (&'static str, bool) {
+    match failed_group {
+        group::SPEC => ("InvalidSpec", false),
+        group::SERVICES => ("ServiceEnsureFailed", false),
+        group::TLS => ("TLSEnsureFailed", false),
+        group::BUDGETS => ("DisruptionBudgetEnsureFailed", true),
+        group::MONITORS => ("ServiceMonitorEnsureFailed", true),
+        group::LEFTOVERS => ("PruneFailed", true),
+        _ => ("DeploymentEnsureFailed", false),
+    }
+}
+
+pub fn report(
+    subject: Subject<FrontierClusterStatus>,
+    outcome: Outcome<Findings>,
+) -> Report<FrontierClusterStatus> {
+    let Subject { meta, status, now } = subject;
+    let old = status.unwrap_or_default();
+    let mut status = old.clone();
+    let is_paused = matches!(outcome, Outcome::Paused(_));
+    let (mut errors, mut mishaps) = (Vec::new(), Vec::new());
+    let findings = match outcome {
+        Outcome::Paused(findings) => Some(findings),
+        Outcome::Halted(problem) => {
+            errors.push(Warning::new("ReconcileFailed", problem.message));
+            None
+        }
+        Outcome::Carried { findings, failures } => {
+            for failure in failures {
+                let (reason, is_dispensable) = classify(failure.group);
+                let list = if is_dispensable { &mut mishaps } else { &mut errors };
+                list.push(Warning::new(reason, failure.problem.message));
+            }
+            Some(findings)
+        }
+    };
+    if !is_paused {
+        status.observed_generation = meta.generation;
+    }
+    if let Some(findings) = &findings {
+        record(&mut status, findings, mishaps);
+    }
+
+    let (phase, message) = verdict(&errors, findings.as_ref());
+    let details = findings.as_ref().and_then(|findings| findings.details.as_ref());
+    let mut conditions =
+        Conditions { list: &mut status.conditions, generation: status.observed_generation, now };
+    set_phase_conditions(&mut conditions, phase, &message);
+    let mut events = Vec::from_iter(
+        details.and_then(|details| set_tls_condition(&mut conditions, details.edge_tls)),
+    );
+    let pause =
+        format!("Paused: nothing is changed until the annotation {PAUSED_ANNOTATION} is removed");
+    if !is_paused {
+        conditions.remove("Paused");
+    } else if conditions.set("Paused", true, "PausedByAnnotation", &pause) {
+        events.push(Event::normal("Paused", &pause));
+    }
+    status.phase = Some(phase.name().into());
+    status.message = Some(if is_paused { pause } else { message });
+
+    let is_new =
+        |error: &&Warning| !old.message.as_ref().is_some_and(|old| old.contains(&error.message));
+    let fresh = errors
+        .iter()
+        .filter(is_new)
+        .chain(status.warnings.iter().filter(|w| !old.warnings.contains(w)));
+    events.extend(fresh.map(|warning| Event::warning(&warning.reason, &warning.message)));
+    if let Some(Findings { frontier, frontlas, .. }) =
+        findings.filter(|_| phase == Phase::Running && old.phase != status.phase)
+    {
+        let counts = format!(
+            "frontier {}/{} and frontlas {}/{}",
+            frontier.ready, frontier.wanted, frontlas.ready, frontlas.wanted
+        );
+        events.push(Event::normal("Available", format!("Ready: {counts}")));
+    }
+
+    let expiries = [("edge", &status.certificate_not_after), ("client-ca", &status.ca_not_after)];
+    let certificates =
+        expiries.iter().filter_map(|(name, at)| Some(((*name).into(), at.as_ref()?.0))).collect();
+    Report { ready: phase == Phase::Running, status, events, certificates }
+}
+
+fn record(status: &mut FrontierClusterStatus, findings: &Findings, mishaps: Vec<Warning>) {
+    let unless_zero = |count: i32| (count != 0).then_some(count);
+    status.frontier_replicas = unless_zero(findings.frontier.total);
+    status.frontier_ready_replicas = unless_zero(findings.frontier.ready);
+    status.frontlas_ready_replicas = unless_zero(findings.frontlas.ready);
+    status.selector = Some(format!("{APP_LABEL}={}", findings.frontier.name));
+    let Some(details) = &findings.details else { return };
+    status.edge_address.clone_from(&details.edge_address);
+    status.certificate_not_after = details.expiries.certificate.map(Time);
+    status.ca_not_after = details.expiries.authority.map(Time);
+    status.upstream_templates.clone_from(&details.upstream_templates);
+    status.warnings = [details.warnings.clone(), mishaps].concat();
+}
+
+fn verdict(errors: &[Warning], findings: Option<&Findings>) -> (Phase, String) {
+    let Some(findings) = findings.filter(|_| errors.is_empty()) else {
+        let messages: Vec<_> = errors.iter().map(|error| error.message.as_str()).collect();
+        return (Phase::Failed, messages.join(". "));
+    };
+    let notes = findings.details.iter().flat_map(|details| &details.notes);
+    match (findings.delay(), Vec::from_iter(notes.cloned())) {
+        (Some(delay), _) => (Phase::Pending, delay),
+        (None, notes) if notes.is_empty() => (Phase::Running, "Good to go!".into()),
+        (None, notes) => (Phase::Running, notes.join(". ")),
+    }
+}
+
+impl Phase {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "Pending",
+            Self::Running => "Running",
+            Self::Failed => "Failed",
+        }
+    }
+}
+
+fn set_phase_conditions(conditions: &mut Conditions, phase: Phase, message: &str) {
+    let [available, progressing, degraded] = match phase {
+        Phase::Pending => ["ComponentsNotReady", "ReconcileInProgress", "ReconcileInProgress"],
+        Phase::Running => ["AllComponentsReady", "ReconcileSucceeded", "AllComponentsReady"],
+        Phase::Failed => ["ReconcileFailed"; 3],
+    };
+    let progress =
+        if phase == Phase::Running { "Reconcile cycle completed successfully" } else { message };
+    conditions.set("Available", phase == Phase::Running, available, message);
+    conditions.set("Progressing", phase == Phase::Pending, progressing, progress);
+    conditions.set(
+        "Degraded",
+        phase == Phase::Failed,
+        degraded,
+        if phase == Phase::Failed { message } else { "" },
+    );
+}
+
+/// Gives the Event that warns of plain text, the first time.
+fn set_tls_condition(conditions: &mut Conditions, state: Option<EdgeTls>) -> Option<Event> {
+    const TYPE: &str = "EdgeTLS";
+    let was_serving =
+        |reason| conditions.list.iter().any(|old| old.type_ == TYPE && old.reason == reason);
+    match state {
+        None => conditions.remove(TYPE),
+        Some(EdgeTls::HeldInPlainText) => {
+            let message = format!(
+                "The edge port serves plain text, since frontier still has the Go operator's pod template, which never turns TLS on. \
+                 Once every edge dials with TLS, annotate this resource with {MIGRATE_ANNOTATION}=true. \
+                 A new certificate or a change to frontier's pods also turns TLS on, and cuts off edges that dial without it"
+            );
+            let is_new = conditions.set(TYPE, false, "TLSNotInEffect", &message);
+            return is_new.then(|| Event::warning("TLSNotInEffect", message));
+        }
+        Some(EdgeTls::Configured { is_mutual: true, is_rolled_out })
+            if is_rolled_out || was_serving("ServingMutualTLS") =>
+        {
+            conditions.set(
+                TYPE,
+                true,
+                "ServingMutualTLS",
+                "Edges must connect with TLS and a client certificate",
+            );
+        }
+        Some(EdgeTls::Configured { is_mutual: false, is_rolled_out })
+            if is_rolled_out || was_serving("ServingTLS") || was_serving("ServingMutualTLS") =>
+        {
+            conditions.set(TYPE, true, "ServingTLS", "Edges must connect with TLS");
+        }
+        Some(EdgeTls::Configured { .. } | EdgeTls::NotConfigured) => {
+            conditions.set(
+                TYPE,
+                false,
+                "NotRolledOut",
+                "Not every frontier pod has the TLS settings yet",
+            );
+        }
+    }
+    None
+}

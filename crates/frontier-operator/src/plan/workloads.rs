@@ -1,0 +1,185 @@
+//! One component's Deployment, and what may be done to it now.
+
+use k8s_openapi::api::apps::v1::{Deployment, DeploymentSpec};
+use k8s_openapi::api::core::v1::Volume;
+use kube::ResourceExt;
+use kube_builders::{DeploymentBuilder, rollout};
+use operator_runtime::{Problem, Step, Wanted};
+
+use super::gateway::{Component, Gateway};
+use super::inputs::Input;
+use super::names::{APP_LABEL, Role};
+use super::pods::{self, AUTHORITY_VOLUME, CONFIG_VOLUME, PAIR_VOLUME};
+use super::report::EdgeTls;
+use super::takeover::{ADOPTED_ANNOTATION, Origin};
+use super::validate::in_spec;
+use super::{Observed, config, named};
+
+/// Where each part of a Deployment comes from, below `spec.frontier` or `spec.frontlas`.
+const SPEC_PATHS: [(&str, &str); 7] = [
+    ("spec.template.spec.containers[0].securityContext", "pod.containerSecurityContext"),
+    ("spec.template.spec.containers[0].env", "env"),
+    ("spec.template.spec.containers[0].image", "image"),
+    ("spec.template.spec.containers[0].", "pod."),
+    ("spec.template.spec.securityContext", "pod.podSecurityContext"),
+    ("spec.template.spec.", "pod."),
+    ("spec.template.metadata.", "pod."),
+];
+
+pub struct Workload<'a> {
+    component: &'a Component<'a>,
+    origin: &'a Origin,
+    input: &'a Input,
+    live: Option<&'a Deployment>,
+    spec: DeploymentSpec,
+    wanted: Wanted,
+    config_map: Option<Wanted>,
+}
+
+impl<'a> Workload<'a> {
+    pub fn new(
+        gateway: &Gateway,
+        component: &'a Component<'a>,
+        origin: &'a Origin,
+        input: &'a Input,
+        seen: &'a Observed,
+    ) -> Result<Self, Problem> {
+        let config_map = config::config_map(gateway, component)?.map(|built| Wanted::new(&built));
+        let pod = pods::template(
+            gateway,
+            component,
+            config_map.as_ref().map(Wanted::name),
+            &input.values,
+        );
+        let mut deployment = DeploymentBuilder::new(&component.name)
+            .label(APP_LABEL, &component.name)
+            .selector([(APP_LABEL, &component.name)])
+            .replicas(component.replicas)
+            // A surge pod would find every node taken, and the rollout would never end.
+            .when(component.role == Role::Frontier, |deployment| deployment.rolling_update(0, 1))
+            .pod(pod)
+            .build()
+            .map_err(|error| explain(error, gateway, component))?;
+
+        let live = named(&seen.deployments, &component.name);
+        let mut wanted = Wanted::new(&deployment);
+        if let (None, Some(count)) = (component.replicas, live.and_then(replicas_of)) {
+            // If the count was ours, leaving it out would reset it to 1.
+            deployment.spec.get_or_insert_default().replicas = Some(count);
+            wanted = wanted.preferably(&deployment);
+        }
+        let spec = deployment.spec.unwrap_or_default();
+        Ok(Self { component, origin, input, live, spec, wanted, config_map })
+    }
+
+    pub fn exists(&self) -> bool {
+        self.live.is_some()
+    }
+
+    fn is_held(&self) -> bool {
+        matches!(self.origin, Origin::Held { .. })
+    }
+
+    fn is_current(&self) -> bool {
+        self.is_held() || self.live.is_some_and(|live| self.wanted.was_applied_to(&live.metadata))
+    }
+
+    fn is_complete(&self) -> bool {
+        self.live.is_some_and(rollout::is_complete)
+    }
+
+    /// Whether every pod has the template that it is meant to have.
+    pub fn is_rolled_out(&self) -> bool {
+        self.input.is_usable && self.is_current() && self.is_complete()
+    }
+
+    /// Whether frontier can count on this frontlas: it is ready, and isn't about to roll.
+    pub fn opens_the_gate(&self) -> bool {
+        self.is_complete() && (self.is_current() || !self.input.is_usable)
+    }
+
+    /// Without `may_roll`, the pod template stays as it is, or is restored after an edit by hand.
+    pub fn steps(&self, may_roll: bool) -> Vec<Step> {
+        if !self.is_held() && self.input.is_in_place && (may_roll || self.is_current()) {
+            return self
+                .config_map
+                .iter()
+                .chain([&self.wanted])
+                .cloned()
+                .map(Step::apply)
+                .collect();
+        }
+        self.live.map(|live| self.without_restart(live)).into_iter().collect()
+    }
+
+    fn without_restart(&self, live: &Deployment) -> Step {
+        Step::replace(live, |deployment| {
+            if let Origin::Held { inputs: Some(digest), .. } = self.origin {
+                deployment.annotations_mut().insert(ADOPTED_ANNOTATION.into(), digest.clone());
+            }
+            let spec = deployment.spec.get_or_insert_default();
+            spec.replicas = self.spec.replicas.or(spec.replicas);
+            if self.spec.strategy.is_some() {
+                spec.strategy.clone_from(&self.spec.strategy);
+            }
+        })
+    }
+
+    fn live_volumes(&self) -> impl Iterator<Item = &Volume> {
+        let pod = self.live.and_then(|live| live.spec.as_ref()?.template.spec.as_ref());
+        pod.into_iter().flat_map(|pod| pod.volumes.iter().flatten())
+    }
+
+    /// Whether the Secret or ConfigMap of this name is wanted or still mounted.
+    pub fn uses(&self, name: &str) -> bool {
+        let mounts_it = |volume: &Volume| {
+            volume.secret.as_ref().is_some_and(|source| source.secret_name.as_deref() == Some(name))
+                || volume.config_map.as_ref().is_some_and(|source| source.name == name)
+        };
+        self.input.copies.iter().any(|copy| copy == name)
+            || self.config_map.as_ref().is_some_and(|wanted| wanted.name() == name)
+            || self.live_volumes().any(mounts_it)
+    }
+
+    /// What frontier's live template does about TLS.
+    pub fn edge_tls(&self) -> EdgeTls {
+        let has = |name| self.live_volumes().any(|volume| volume.name == name);
+        if has(CONFIG_VOLUME) && has(PAIR_VOLUME) {
+            EdgeTls::Configured {
+                is_mutual: has(AUTHORITY_VOLUME),
+                is_rolled_out: self.is_complete(),
+            }
+        } else if self.is_held() {
+            EdgeTls::HeldInPlainText
+        } else {
+            EdgeTls::NotConfigured
+        }
+    }
+
+    pub fn held_name(&self) -> Option<String> {
+        self.is_held().then(|| self.component.name.clone())
+    }
+
+    /// Upstream made a Deployment with no pods when `replicas` was omitted.
+    pub fn idle_note(&self) -> Option<String> {
+        let Component { name, role, replicas, .. } = self.component;
+        let is_idle = replicas.is_none() && self.live.and_then(replicas_of) == Some(0);
+        is_idle.then(|| format!("Deployment {name} stays at 0 replicas, since spec.{role}.replicas is omitted; set it to start pods"))
+    }
+}
+
+pub fn replicas_of(deployment: &Deployment) -> Option<i32> {
+    deployment.spec.as_ref()?.replicas
+}
+
+fn explain(mut error: kube_builders::Error, gateway: &Gateway, component: &Component) -> Problem {
+    // The user's variables follow ours, so the index that they know is lower.
+    let ours = pods::variables(gateway, component, str::to_owned).len();
+    if let Some((before, rest)) = error.field.split_once(".env[")
+        && let Some((index, after)) = rest.split_once(']')
+        && let Some(own) = index.parse::<usize>().ok().and_then(|index| index.checked_sub(ours))
+    {
+        error.field = format!("{before}.env[{own}]{after}");
+    }
+    in_spec(error, &format!("spec.{}", component.role), &SPEC_PATHS)
+}
