@@ -109,7 +109,7 @@ pub(crate) struct DiffFlags {
 #[derive(Args)]
 pub(crate) struct RunFlags {
     /// How many objects to reconcile at once
-    #[arg(long, env, default_value = "16")]
+    #[arg(long, env, default_value = "16", value_name = "COUNT", help_heading = "Options")]
     pub workers: std::num::NonZeroUsize,
     #[command(flatten)]
     pub connection: Connection,

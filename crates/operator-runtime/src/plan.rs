@@ -131,9 +131,34 @@ impl Step {
         Self(Action::Delete { kind: Kind::of::<K>(), name, uid })
     }
 
+    /// The object that this step would create or apply, if that is a `K`.
+    pub fn object<K: KubeObject>(&self) -> Option<K> {
+        let (Action::Apply(wanted) | Action::CreateOnce(wanted)) = &self.0 else { return None };
+        let body = wanted.first_choice.as_ref().unwrap_or(&wanted.body);
+        K::deserialize(body).ok().filter(|_| wanted.kind == Kind::of::<K>())
+    }
+
+    /// The merge patch that this step would send, if it is a replacement that changes something.
+    pub fn changes(&self) -> Option<&Value> {
+        let Action::Replace { changes, .. } = &self.0 else { return None };
+        changes.as_ref()
+    }
+
     /// Deletes each of `children` whose name is not `kept`.
     pub fn prune<K: KubeObject>(children: &[K], kept: impl Fn(&str) -> bool) -> Vec<Self> {
         let is_leftover = |child: &&K| !kept(child.meta().name.as_deref().unwrap_or_default());
         children.iter().filter(is_leftover).map(Self::delete).collect()
+    }
+}
+
+/// Reads as `apply Service edge`.
+impl std::fmt::Display for Step {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.0 {
+            Action::Apply(wanted) => write!(f, "apply {wanted:?}"),
+            Action::CreateOnce(wanted) => write!(f, "create {wanted:?}"),
+            Action::Replace { kind, name, .. } => write!(f, "replace {} {name}", kind.name),
+            Action::Delete { kind, name, .. } => write!(f, "delete {} {name}", kind.name),
+        }
     }
 }
