@@ -1,9 +1,9 @@
 use k8s_openapi::api::core::v1::{
     Affinity, NodeAffinity, NodeSelectorTerm, PodAffinityTerm, WeightedPodAffinityTerm,
 };
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 
 use super::field::Field;
+use super::label_keys::{self, PodLabels};
 use super::{Verdict, selector};
 use crate::collections::items;
 use crate::names::NameRule;
@@ -12,27 +12,20 @@ const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 const NODE_OPERATORS: &[&str] = &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
 
-pub(super) fn rules(affinity: &Affinity, at: Field) -> Verdict {
+pub(super) fn rules(affinity: &Affinity, pod: PodLabels, at: Field) -> Verdict {
+    let required = |term: &PodAffinityTerm, at: Field| pod_term(term, pod, at);
+    let preferred = |term: &WeightedPodAffinityTerm, at: Field| {
+        weight(term.weight, at)?;
+        pod_term(&term.pod_affinity_term, pod, at.field("podAffinityTerm"))
+    };
     at.if_set("nodeAffinity", &affinity.node_affinity, node_rules)?;
     at.if_set("podAffinity", &affinity.pod_affinity, |near, at| {
-        at.each(REQUIRED, &near.required_during_scheduling_ignored_during_execution, pod_term)?;
-        at.each(PREFERRED, &near.preferred_during_scheduling_ignored_during_execution, weighted)
+        at.each(REQUIRED, &near.required_during_scheduling_ignored_during_execution, required)?;
+        at.each(PREFERRED, &near.preferred_during_scheduling_ignored_during_execution, preferred)
     })?;
     at.if_set("podAntiAffinity", &affinity.pod_anti_affinity, |apart, at| {
-        at.each(REQUIRED, &apart.required_during_scheduling_ignored_during_execution, pod_term)?;
-        at.each(PREFERRED, &apart.preferred_during_scheduling_ignored_during_execution, weighted)
-    })
-}
-
-/// Keys whose values on the pod itself are added to `selector`.
-pub(super) fn own_label_keys(
-    keys: &Option<Vec<String>>,
-    selector: &Option<LabelSelector>,
-    at: Field,
-) -> Verdict {
-    at.each_item(items(keys), |key, at| {
-        at.conflict_if(selector.is_none(), "has no labelSelector to add to", "set one")?;
-        at.name(NameRule::LabelKey, key)
+        at.each(REQUIRED, &apart.required_during_scheduling_ignored_during_execution, required)?;
+        at.each(PREFERRED, &apart.preferred_during_scheduling_ignored_during_execution, preferred)
     })
 }
 
@@ -71,24 +64,19 @@ fn node_term(term: &NodeSelectorTerm, at: Field) -> Verdict {
     })
 }
 
-fn weighted(term: &WeightedPodAffinityTerm, at: Field) -> Verdict {
-    weight(term.weight, at)?;
-    pod_term(&term.pod_affinity_term, at.field("podAffinityTerm"))
-}
-
 fn weight(weight: i32, at: Field) -> Verdict {
     at.field("weight").within(weight, 1..=100)
 }
 
-fn pod_term(term: &PodAffinityTerm, at: Field) -> Verdict {
+fn pod_term(term: &PodAffinityTerm, pod: PodLabels, at: Field) -> Verdict {
     at.field("topologyKey").name(NameRule::LabelKey, &term.topology_key)?;
     at.if_set("labelSelector", &term.label_selector, selector::well_formed)?;
     at.if_set("namespaceSelector", &term.namespace_selector, selector::well_formed)?;
     at.each("namespaces", &term.namespaces, |name, at| at.name(NameRule::DnsLabel, name))?;
-    let (matching, differing) = (&term.match_label_keys, &term.mismatch_label_keys);
-    own_label_keys(matching, &term.label_selector, at.field("matchLabelKeys"))?;
-    own_label_keys(differing, &term.label_selector, at.field("mismatchLabelKeys"))?;
-    at.each("matchLabelKeys", matching, |key, at| {
-        at.conflict_if(items(differing).contains(key), "is in mismatchLabelKeys too", "remove one")
+    label_keys::matching(&term.match_label_keys, &term.label_selector, pod, at)?;
+    at.each("mismatchLabelKeys", &term.mismatch_label_keys, |key, at| {
+        label_keys::borrowed(key, &term.label_selector, at)?;
+        let both = items(&term.match_label_keys).contains(key);
+        at.conflict_if(both, "is in matchLabelKeys too", "remove one")
     })
 }

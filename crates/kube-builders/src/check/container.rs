@@ -1,7 +1,7 @@
 use k8s_openapi::api::core::v1::{Container, Volume};
 
 use super::field::Field;
-use super::{Verdict, env, mounts, ports, probes, resources, security, volumes};
+use super::{Verdict, env, mounts, ports, probes, resources, security, values, volumes};
 use crate::compat::text;
 use crate::names::NameRule;
 use crate::{Error, PullPolicy};
@@ -47,8 +47,5 @@ pub(super) fn alone(container: &Container, volumes: &[Volume], at: Field) -> Ver
 
 fn image(image: &str, at: Field) -> Verdict {
     at.require(!image.is_empty(), "name an image")?;
-    if image.trim() != image {
-        return Err(at.invalid(image, "an image name", "remove the white space around it"));
-    }
-    Ok(())
+    values::unpadded(image, "an image name", at)
 }

@@ -1,9 +1,12 @@
-use k8s_openapi::api::core::v1::{EnvFromSource, EnvVar, EnvVarSource, ObjectFieldSelector};
+use k8s_openapi::api::core::v1::{
+    EnvFromSource, EnvVar, EnvVarSource, ObjectFieldSelector, ResourceFieldSelector,
+};
 
-use super::Verdict;
 use super::field::{Field, members_set};
+use super::{Verdict, resources};
 use crate::compat::text;
 use crate::names::NameRule;
+use crate::quantity::same_value;
 
 const POD_FIELDS: &[&str] = &[
     "metadata.name",
@@ -18,6 +21,10 @@ const POD_FIELDS: &[&str] = &[
     "status.podIP",
     "status.podIPs",
 ];
+
+const CPU_DIVISORS: &[&str] = &["1", "1m"];
+const BYTE_DIVISORS: &[&str] =
+    &["1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"];
 
 pub(super) fn variable(variable: &EnvVar, at: Field) -> Verdict {
     at.field("name").name(NameRule::EnvName, &variable.name)?;
@@ -43,15 +50,22 @@ fn source(source: &EnvVarSource, at: Field) -> Verdict {
     at.if_set("configMapKeyRef", &source.config_map_key_ref, |of, at| {
         key_of(&of.name, &of.key, at)
     })?;
-    at.if_set("resourceFieldRef", &source.resource_field_ref, |selector, at| {
-        match selector.resource.split_once('.') {
-            Some(("limits" | "requests", name)) if super::resources::is_built_in(name) => Ok(()),
-            _ => Err(at.field("resource").invalid(
-                &selector.resource,
-                "a request or a limit",
-                "write it like limits.memory or requests.cpu",
-            )),
+    at.if_set("resourceFieldRef", &source.resource_field_ref, resource_field)
+}
+
+fn resource_field(selector: &ResourceFieldSelector, at: Field) -> Verdict {
+    let divisors = match selector.resource.split_once('.') {
+        Some(("limits" | "requests", "cpu")) => CPU_DIVISORS,
+        Some(("limits" | "requests", name)) if resources::is_built_in(name) => BYTE_DIVISORS,
+        _ => {
+            let remedy = "write it like limits.memory or requests.cpu";
+            return Err(at.field("resource").invalid(&selector.resource, "a resource", remedy));
         }
+    };
+    at.if_set("divisor", &selector.divisor, |divisor, at| {
+        // The server reads 0 as absent.
+        let known = divisors.iter().chain(&["0"]).any(|known| same_value(known, &divisor.0));
+        if known { Ok(()) } else { at.keyword(&divisor.0, divisors) }
     })
 }
 

@@ -24,6 +24,7 @@
 //! # Stricter than the API server
 //!
 //! - Containers that run at the same time may not declare the same port.
+//! - A finalizer needs a domain on a PodDisruptionBudget too, as it does on the other kinds.
 //! - A quantity needs a digit: the server reads `Gi` as zero.
 //!
 //! # Left to the API server
@@ -41,6 +42,7 @@ mod disruption_budget;
 mod dns;
 mod env;
 mod field;
+mod label_keys;
 mod metadata;
 mod mounts;
 mod pod;

@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 use k8s_openapi::api::core::v1::{Container, PodSpec, PodTemplateSpec};
 
 use super::field::Field;
+use super::label_keys::PodLabels;
 use super::ports::Claims;
 use super::{Verdict, container, dns, metadata, mounts, probes, scheduling, security, volumes};
 use crate::collections::items;
@@ -26,10 +27,11 @@ pub(super) fn template(template: &PodTemplateSpec, at: Field) -> Verdict {
     at.if_set("metadata", &template.metadata, metadata::template)?;
     let has_containers = template.spec.as_ref().is_some_and(|pod| !pod.containers.is_empty());
     at.field("spec.containers").require(has_containers, "add a container")?;
-    at.if_set("spec", &template.spec, spec)
+    let labels = template.metadata.as_ref().and_then(|metadata| metadata.labels.as_ref());
+    at.if_set("spec", &template.spec, |pod, at| spec(pod, labels, at))
 }
 
-fn spec(pod: &PodSpec, at: Field) -> Verdict {
+fn spec(pod: &PodSpec, labels: PodLabels, at: Field) -> Verdict {
     volumes::all(items(&pod.volumes), at.field("volumes"))?;
     containers(pod, at)?;
     for (field, rule, name) in [
@@ -49,8 +51,10 @@ fn spec(pod: &PodSpec, at: Field) -> Verdict {
         "can only be added to a running pod",
         "leave them out",
     )?;
-    at.if_set("securityContext", &pod.security_context, security::pod)?;
-    scheduling::placement(pod, at)?;
+    at.if_set("securityContext", &pod.security_context, |context, at| {
+        security::pod(context, pod, at)
+    })?;
+    scheduling::placement(pod, labels, at)?;
     dns::settings(pod, at)
 }
 

@@ -3,18 +3,19 @@ use std::collections::BTreeSet;
 use k8s_openapi::api::core::v1::{PodSpec, Toleration, TopologySpreadConstraint};
 
 use super::field::Field;
+use super::label_keys::{self, PodLabels};
 use super::{Verdict, affinity, metadata, selector};
 use crate::ErrorKind;
 use crate::compat::{TOLERATION_OPERATORS, text};
 use crate::names::NameRule;
 
-pub(super) fn placement(pod: &PodSpec, at: Field) -> Verdict {
+pub(super) fn placement(pod: &PodSpec, labels: PodLabels, at: Field) -> Verdict {
     at.if_set("nodeSelector", &pod.node_selector, metadata::labels)?;
-    at.if_set("affinity", &pod.affinity, affinity::rules)?;
+    at.if_set("affinity", &pod.affinity, |rules, at| affinity::rules(rules, labels, at))?;
     at.each("tolerations", &pod.tolerations, toleration)?;
     let mut seen = BTreeSet::new();
     at.each("topologySpreadConstraints", &pod.topology_spread_constraints, |constraint, at| {
-        spread(constraint, at)?;
+        spread(constraint, labels, at)?;
         if seen.insert((&constraint.topology_key, &constraint.when_unsatisfiable)) {
             return Ok(());
         }
@@ -45,7 +46,7 @@ fn toleration(toleration: &Toleration, at: Field) -> Verdict {
     }
 }
 
-fn spread(constraint: &TopologySpreadConstraint, at: Field) -> Verdict {
+fn spread(constraint: &TopologySpreadConstraint, pod: PodLabels, at: Field) -> Verdict {
     let TopologySpreadConstraint { label_selector, min_domains, when_unsatisfiable, .. } =
         constraint;
     at.field("maxSkew").at_least(constraint.max_skew, 1)?;
@@ -62,6 +63,5 @@ fn spread(constraint: &TopologySpreadConstraint, at: Field) -> Verdict {
     at.field("nodeAffinityPolicy").keyword_if_set(&constraint.node_affinity_policy, policies)?;
     at.field("nodeTaintsPolicy").keyword_if_set(&constraint.node_taints_policy, policies)?;
     at.if_set("labelSelector", label_selector, selector::well_formed)?;
-    let keys = &constraint.match_label_keys;
-    affinity::own_label_keys(keys, label_selector, at.field("matchLabelKeys"))
+    label_keys::matching(&constraint.match_label_keys, label_selector, pod, at)
 }

@@ -1,15 +1,17 @@
 use std::collections::BTreeSet;
 
 use k8s_openapi::api::core::v1::{
-    AppArmorProfile, PodSecurityContext, SeccompProfile, SecurityContext,
+    AppArmorProfile, PodSecurityContext, PodSpec, SeccompProfile, SecurityContext,
 };
 
 use super::field::Field;
 use super::{Verdict, values};
 use crate::collections::items;
 use crate::compat::text;
+use crate::names::NameRule;
 
 const PROFILE_TYPES: &[&str] = &["RuntimeDefault", "Localhost", "Unconfined"];
+const IPC_SYSCTLS: [&str; 4] = ["kernel.sem", "kernel.shm", "kernel.msg", "fs.mqueue."];
 
 pub(super) fn container(context: &SecurityContext, at: Field) -> Verdict {
     id(context.run_as_user, at.field("runAsUser"))?;
@@ -26,7 +28,7 @@ pub(super) fn container(context: &SecurityContext, at: Field) -> Verdict {
     )
 }
 
-pub(super) fn pod(context: &PodSecurityContext, at: Field) -> Verdict {
+pub(super) fn pod(context: &PodSecurityContext, pod: &PodSpec, at: Field) -> Verdict {
     id(context.run_as_user, at.field("runAsUser"))?;
     id(context.run_as_group, at.field("runAsGroup"))?;
     id(context.fs_group, at.field("fsGroup"))?;
@@ -36,11 +38,24 @@ pub(super) fn pod(context: &PodSecurityContext, at: Field) -> Verdict {
         .keyword_if_set(&context.fs_group_change_policy, &["Always", "OnRootMismatch"])?;
     at.field("supplementalGroupsPolicy")
         .keyword_if_set(&context.supplemental_groups_policy, &["Merge", "Strict"])?;
+    at.field("seLinuxChangePolicy")
+        .keyword_if_set(&context.se_linux_change_policy, &["Recursive", "MountOption"])?;
     let mut names = BTreeSet::new();
     at.each("sysctls", &context.sysctls, |sysctl, at| {
-        at.field("name").require(!sysctl.name.is_empty(), "name a kernel parameter")?;
+        kernel_parameter(&sysctl.name, pod, at.field("name"))?;
         at.field("name").unique(&sysctl.name, &mut names)
     })
+}
+
+fn kernel_parameter(name: &str, pod: &PodSpec, at: Field) -> Verdict {
+    let dotted = name.replace('/', ".");
+    if !NameRule::DnsSubdomain.allows(&dotted.replace('_', "-")) {
+        return Err(at.invalid(name, "a kernel parameter", "write it like net.core.somaxconn"));
+    }
+    let is_ipc = IPC_SYSCTLS.iter().any(|prefix| dotted.starts_with(prefix));
+    let shared = (pod.host_network == Some(true) && dotted.starts_with("net."))
+        || (pod.host_ipc == Some(true) && is_ipc);
+    at.conflict_if(shared, "would change the node", "remove it, or turn hostNetwork or hostIPC off")
 }
 
 fn id(id: Option<i64>, at: Field) -> Verdict {
@@ -59,7 +74,8 @@ fn profiles(
     at.if_set("appArmorProfile", app_armor, |app_armor, at| {
         profile(&app_armor.type_, &app_armor.localhost_profile, at)?;
         at.if_set("localhostProfile", &app_armor.localhost_profile, |name, at| {
-            at.require(!name.is_empty(), "name a profile on the node")
+            at.require(!name.is_empty(), "name a profile on the node")?;
+            values::unpadded(name, "a profile name", at)
         })
     })
 }

@@ -61,7 +61,6 @@ fn address(spec: &ServiceSpec, service_type: ServiceType, at: Field) -> Verdict 
 fn all_ports(all: &[ServicePort], service_type: ServiceType, at: Field) -> Verdict {
     let mut names = BTreeSet::new();
     let mut sockets = BTreeSet::new();
-    let mut port_by_node_port = BTreeMap::new();
     at.each_item(all, |port, at| {
         let name = text(&port.name);
         at.field("name")
@@ -73,20 +72,33 @@ fn all_ports(all: &[ServicePort], service_type: ServiceType, at: Field) -> Verdi
         if !sockets.insert((port.port, protocol)) {
             return Err(clash(port.port, at.field("port")));
         }
-        let Some(node_port) = ports::nonzero(port.node_port) else {
+        Ok(())
+    })?;
+    node_ports(all, service_type, at)
+}
+
+fn node_ports(all: &[ServicePort], service_type: ServiceType, at: Field) -> Verdict {
+    let mut sockets = BTreeSet::new();
+    let mut port_by_node_port = BTreeMap::new();
+    at.each_item(all, |port, at| {
+        let (Some(node_port), at) = (ports::nonzero(port.node_port), at.field("nodePort")) else {
             return Ok(());
         };
-        let at = at.field("nodePort");
-        ports::number(node_port, at)?;
-        at.conflict_if(
-            service_type == ServiceType::ClusterIp,
-            "is set on a ClusterIP Service",
-            "leave it out or use the type NodePort",
-        )?;
-        // Only the protocols of one port may share a node port.
-        match port_by_node_port.insert(node_port, port.port) {
-            Some(other) if other != port.port => Err(clash(node_port, at)),
-            _ => Ok(()),
+        if !sockets.insert((node_port, ports::protocol_or_default(&port.protocol))) {
+            return Err(clash(node_port, at));
+        }
+        match service_type {
+            ServiceType::ClusterIp => {
+                let remedy = "leave it out or use the type NodePort";
+                Err(at.fault(ErrorKind::Conflict, "is set on a ClusterIP Service", remedy))
+            }
+            // An alias reserves no node port, so the server looks no further.
+            ServiceType::ExternalName => Ok(()),
+            // Only the protocols of one port may share a node port.
+            _ => match port_by_node_port.insert(node_port, port.port) {
+                Some(other) if other != port.port => Err(clash(node_port, at)),
+                _ => ports::number(node_port, at),
+            },
         }
     })
 }

@@ -38,6 +38,13 @@ pub(super) fn pods(value: &IntOrString, most_percent: u64, at: Field) -> Result<
     Ok(percent)
 }
 
+pub(super) fn unpadded(text: &str, what: &str, at: Field) -> Verdict {
+    if text.trim() != text {
+        return Err(at.invalid(text, what, "remove the white space around it"));
+    }
+    Ok(())
+}
+
 pub(super) fn no_parent_steps(path: &str, at: Field) -> Verdict {
     if path.split('/').any(|step| step == "..") {
         return Err(at.invalid(path, "a descending path", "leave out '..'"));
