@@ -28,6 +28,7 @@ pub mod cargo;
 mod certificates;
 mod chart;
 mod control_plane;
+pub mod dataplane;
 mod identity;
 pub mod manifest;
 mod namespace;

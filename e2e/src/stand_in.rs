@@ -27,7 +27,7 @@ const CONCURRENT_WRITES: usize = 16;
 ///
 /// Give it `namespace.api()` for one namespace, or `Api::all(client)` for all.
 #[must_use = "a stand-in stops when it is dropped"]
-pub struct StandIn(JoinHandle<()>);
+pub struct StandIn(pub(crate) JoinHandle<()>);
 
 impl StandIn {
     /// Reports every Deployment as rolled out at once. The real deployment controller must be off.
