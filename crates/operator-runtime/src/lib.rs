@@ -19,13 +19,15 @@ mod reconciler;
 pub mod schema;
 
 pub use async_trait::async_trait;
-pub use cluster::kind::{KubeObject, Watch};
+pub use cluster::kind::{KubeObject, Shared, Watch};
 pub use operator::Operator;
-pub use pass::reader::Reader;
+pub use pass::reader::{Mode, Reader};
 pub use plan::{Group, Plan, Step, Wanted};
 pub use problem::{Problem, Remedy};
 pub use reconciler::{Event, Failure, Outcome, Reconciler, Report, Subject};
 
+/// The prefix of the labels, annotations and finalizers that are ours rather than upstream's.
+pub const PREFIX: &str = "quintet-operators.dev/";
 /// The label on every child, with the operator's name as its value. Caches select by it.
 pub const MANAGED_BY_LABEL: &str = "quintet-operators.dev/managed-by";
 /// The annotation that holds the digest of a child as it was last applied.

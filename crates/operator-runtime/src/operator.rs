@@ -3,12 +3,13 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use kube::CustomResourceExt;
 use serde_json::Value;
 
 use crate::cli::{self, Command};
 use crate::cluster::kind::{Kind, Role};
 use crate::pass::Controller;
-use crate::{Reconciler, Watch, offline, process, schema};
+use crate::{KubeObject, Reconciler, Watch, offline, process, schema};
 
 /// The names under which an operator acts.
 #[derive(Clone, Copy)]
@@ -26,19 +27,29 @@ pub(crate) struct Identity {
 pub(crate) struct Registration {
     pub kind: Kind,
     pub finalizer: Option<&'static str>,
+    pub child_finalizer: Option<&'static str>,
+    pub gauges: &'static [(&'static str, &'static str)],
     pub watches: Vec<Watch>,
-    pub crd: fn() -> Value,
 }
+
+pub(crate) type Crd = (Kind, fn() -> Value);
 
 /// An operator with its reconcilers made.
 pub(crate) struct Assembly {
     pub identity: Identity,
+    /// Every kind that the operator ships, reconciled or not.
+    pub crds: Vec<Crd>,
     pub controllers: Vec<(Registration, Arc<dyn Controller>)>,
 }
 
 impl Assembly {
     pub fn kinds(&self) -> Vec<Kind> {
         self.controllers.iter().map(|(registration, _)| registration.kind).collect()
+    }
+
+    pub fn whole_kinds(&self) -> Vec<Kind> {
+        let is_whole = |watch: &Watch| matches!(watch.role, Role::Reconciled | Role::Shared { .. });
+        self.watches().into_iter().filter(is_whole).map(|watch| watch.kind).collect()
     }
 
     pub fn controller_of(&self, kind: Kind) -> Option<&Arc<dyn Controller>> {
@@ -63,6 +74,8 @@ type Factory<Settings> = Box<dyn Fn(&Settings) -> Arc<dyn Controller>>;
 /// An operator. `Settings` are its own flags, which `run`, `render` and `diff` all take.
 pub struct Operator<Settings> {
     identity: Identity,
+    crds: Vec<Crd>,
+    revealed: Option<&'static str>,
     reconcilers: Vec<(Registration, Factory<Settings>)>,
 }
 
@@ -71,7 +84,7 @@ impl<Settings: clap::Args + 'static> Operator<Settings> {
     pub fn new(name: &'static str, version: &'static str, about: &'static str) -> Self {
         let identity =
             Identity { name, version, about, field_manager: name, predecessors: &[], lease: name };
-        Self { identity, reconcilers: Vec::new() }
+        Self { identity, crds: Vec::new(), revealed: None, reconcilers: Vec::new() }
     }
 
     #[must_use]
@@ -94,6 +107,21 @@ impl<Settings: clap::Args + 'static> Operator<Settings> {
         self
     }
 
+    /// Ships the CRD of a kind that has no reconciler.
+    #[must_use]
+    pub fn crd<K: KubeObject + CustomResourceExt>(mut self) -> Self {
+        self.crds.push((Kind::of::<K>(), schema::crd_of::<K>));
+        self
+    }
+
+    /// Has `render` print this key of child Secrets as text. In that mode, the operator itself
+    /// must mask what it takes from other Secrets.
+    #[must_use]
+    pub fn renders_secret_key(mut self, key: &'static str) -> Self {
+        self.revealed = Some(key);
+        self
+    }
+
     #[must_use]
     pub fn reconciler<R: Reconciler>(mut self, make: fn(&Settings) -> R) -> Self {
         let own = Watch::new::<R::Object>(Role::Reconciled);
@@ -101,21 +129,24 @@ impl<Settings: clap::Args + 'static> Operator<Settings> {
             kind: own.kind,
             finalizer: R::FINALIZER,
             watches: [own].into_iter().chain(R::watches()).collect(),
-            crd: schema::crd_of::<R::Object>,
+            child_finalizer: R::CHILD_FINALIZER,
+            gauges: R::GAUGES,
         };
         self.reconcilers.push((registration, Box::new(move |settings| Arc::new(make(settings)))));
-        self
+        self.crd::<R::Object>()
     }
 
     /// Parses the command line and does what it says.
     pub fn main(self) -> ExitCode {
         let registrations: Vec<_> = self.reconcilers.iter().map(|(r, _)| r.clone()).collect();
-        let has_finalizers = registrations.iter().any(|r| r.finalizer.is_some());
+        let has_finalizers =
+            registrations.iter().any(|r| r.finalizer.or(r.child_finalizer).is_some());
         let command = cli::parse::<Settings>(&self.identity, has_finalizers);
         // As for `kubectl diff`, 1 is taken: it says that there are differences.
         let failure = if matches!(command, Command::Diff { .. }) { 2 } else { 1 };
         let assemble = |settings: &Settings| Assembly {
             identity: self.identity,
+            crds: self.crds.clone(),
             controllers: self
                 .reconcilers
                 .iter()
@@ -125,9 +156,9 @@ impl<Settings: clap::Args + 'static> Operator<Settings> {
         let work = async {
             match command {
                 Command::Run { flags, settings } => process::run(assemble(&settings), *flags).await,
-                Command::Crds => offline::print_crds(&registrations),
+                Command::Crds => offline::print_crds(&self.crds),
                 Command::Render { flags, settings } => {
-                    offline::render(assemble(&settings), flags).await
+                    offline::render(assemble(&settings), flags, self.revealed).await
                 }
                 Command::Diff { flags, settings } => {
                     offline::diff(assemble(&settings), flags).await

@@ -6,6 +6,7 @@ use kube_builders::Digest;
 use serde_json::Value;
 
 use crate::cluster::kind::Kind;
+use crate::cluster::object::Key;
 use crate::{DIGEST_ANNOTATION, KubeObject, Problem, json};
 
 /// Independent groups of steps, and whatever the operator wants to say in status.
@@ -22,14 +23,29 @@ pub struct Plan<Findings> {
 #[derive(Debug)]
 pub struct Group {
     pub name: &'static str,
+    /// Tells groups of one name apart.
+    pub subject: String,
     pub steps: Vec<Step>,
+    pub(crate) owner: Option<(Key, String)>,
     /// What keeps the group from doing more than its steps.
     pub problem: Option<Problem>,
 }
 
 impl Group {
     pub fn new(name: &'static str, steps: impl IntoIterator<Item = Step>) -> Self {
-        Self { name, steps: steps.into_iter().collect(), problem: None }
+        let steps = steps.into_iter().collect();
+        Self { name, subject: String::new(), steps, owner: None, problem: None }
+    }
+
+    #[must_use]
+    pub fn about(self, subject: impl Into<String>) -> Self {
+        Self { subject: subject.into(), ..self }
+    }
+
+    /// Has the steps concern the children of `owner`, another object of the operator's own kinds.
+    #[must_use]
+    pub fn on_behalf_of<K: KubeObject>(self, owner: &K) -> Self {
+        Self { owner: Some((key_of(owner), owner.uid().unwrap_or_default())), ..self }
     }
 
     /// A group that can do nothing.
@@ -41,6 +57,10 @@ impl Group {
     pub fn with_problem(self, problem: Option<Problem>) -> Self {
         Self { problem, ..self }
     }
+}
+
+fn key_of<K: KubeObject>(object: &K) -> Key {
+    Key::new(Kind::of::<K>(), &object.namespace().unwrap_or_default(), &object.name_any())
 }
 
 /// A child as it should be. The runtime adds the namespace, the owner and its own marks.
@@ -55,11 +75,13 @@ pub struct Wanted {
 
 impl Wanted {
     pub fn new<K: KubeObject>(object: &K) -> Self {
-        let mut body = json::of(object);
+        let (kind, mut body) = (Kind::of::<K>(), json::of(object));
+        body["apiVersion"] = kind.api_version.into();
+        body["kind"] = kind.name.into();
         body.sort_all_objects();
         let mut digest = Digest::new().add(body.to_string()).finish();
         digest.truncate(32);
-        Self { kind: Kind::of::<K>(), name: object.name_any(), body, digest, first_choice: None }
+        Self { kind, name: object.name_any(), body, digest, first_choice: None }
     }
 
     /// Sends `variant` instead whenever a write is due, unless the server refuses it.
@@ -96,11 +118,53 @@ pub struct Step(pub(crate) Action);
 pub(crate) enum Action {
     Apply(Wanted),
     CreateOnce(Wanted),
+    CreateUnowned(Wanted),
+    Confirm { key: Key, state: Expected },
+    DeleteReferenced { key: Key, uid: String },
     Replace { kind: Kind, name: String, version: String, changes: Option<Value> },
     Delete { kind: Kind, name: String, uid: String },
 }
 
+/// What a live read must show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Expected {
+    Absent,
+    Version(String),
+    Spec { uid: String, generation: i64 },
+}
+
 impl Step {
+    /// Goes on only if a live read shows this very version. Else the object is planned anew.
+    ///
+    /// It belongs before a step that can't be undone, since caches may lag.
+    pub fn confirm<K: KubeObject>(seen: &K) -> Self {
+        let state = Expected::Version(seen.resource_version().unwrap_or_default());
+        Self(Action::Confirm { key: key_of(seen), state })
+    }
+
+    /// As [`confirm`](Self::confirm), but status and metadata may have changed.
+    pub fn confirm_spec<K: KubeObject>(seen: &K) -> Self {
+        let (uid, generation) =
+            (seen.uid().unwrap_or_default(), seen.meta().generation.unwrap_or(0));
+        Self(Action::Confirm { key: key_of(seen), state: Expected::Spec { uid, generation } })
+    }
+
+    /// As [`confirm`](Self::confirm), for an object that was seen not to exist.
+    pub fn confirm_absent<K: KubeObject>(namespace: &str, name: &str) -> Self {
+        let key = Key::new(Kind::of::<K>(), namespace, name);
+        Self(Action::Confirm { key, state: Expected::Absent })
+    }
+
+    /// Creates an object that is no one's child, of a kind that is watched whole, if there is none.
+    pub fn create_unowned(wanted: Wanted) -> Self {
+        Self(Action::CreateUnowned(wanted))
+    }
+
+    /// Deletes this very object, which is referenced rather than a child.
+    pub fn delete_referenced<K: KubeObject>(live: &K) -> Self {
+        Self(Action::DeleteReferenced { key: key_of(live), uid: live.uid().unwrap_or_default() })
+    }
+
     /// Creates the child, or restores the fields that `wanted` sets. Writes nothing if they hold.
     pub fn apply(wanted: Wanted) -> Self {
         Self(Action::Apply(wanted))
@@ -133,7 +197,11 @@ impl Step {
 
     /// The object that this step would create or apply, if that is a `K`.
     pub fn object<K: KubeObject>(&self) -> Option<K> {
-        let (Action::Apply(wanted) | Action::CreateOnce(wanted)) = &self.0 else { return None };
+        let (Action::Apply(wanted) | Action::CreateOnce(wanted) | Action::CreateUnowned(wanted)) =
+            &self.0
+        else {
+            return None;
+        };
         let body = wanted.first_choice.as_ref().unwrap_or(&wanted.body);
         K::deserialize(body).ok().filter(|_| wanted.kind == Kind::of::<K>())
     }
@@ -156,7 +224,13 @@ impl std::fmt::Display for Step {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.0 {
             Action::Apply(wanted) => write!(f, "apply {wanted:?}"),
-            Action::CreateOnce(wanted) => write!(f, "create {wanted:?}"),
+            Action::CreateOnce(wanted) | Action::CreateUnowned(wanted) => {
+                write!(f, "create {wanted:?}")
+            }
+            Action::Confirm { key, .. } => write!(f, "confirm {} {}", key.kind.name, key.name),
+            Action::DeleteReferenced { key, .. } => {
+                write!(f, "delete {} {}", key.kind.name, key.name)
+            }
             Action::Replace { kind, name, .. } => write!(f, "replace {} {name}", kind.name),
             Action::Delete { kind, name, .. } => write!(f, "delete {} {name}", kind.name),
         }

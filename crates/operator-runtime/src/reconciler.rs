@@ -23,6 +23,16 @@ pub trait Reconciler: Send + Sync + 'static {
     /// once no group has a problem. Without a finalizer, terminating objects are skipped.
     const FINALIZER: Option<&'static str> = None;
 
+    /// A finalizer that plans put on children. The runtime removes it if their owner goes.
+    const CHILD_FINALIZER: Option<&'static str> = None;
+
+    /// Whether status is a record that plans depend on. It is then written after each round of
+    /// steps, and another pass follows, rather than once when nothing is left to do.
+    const RECORDS_PROGRESS: bool = false;
+
+    /// The name and help text of each gauge in [`Report::gauges`].
+    const GAUGES: &'static [(&'static str, &'static str)] = &[];
+
     /// The kinds that [`observe`](Self::observe) reads.
     fn watches() -> Vec<Watch>;
 
@@ -66,6 +76,8 @@ pub enum Outcome<Findings> {
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub group: &'static str,
+    /// As in [`Group::about`](crate::Group::about).
+    pub subject: String,
     pub problem: Problem,
 }
 
@@ -79,11 +91,18 @@ pub struct Report<Status> {
     pub events: Vec<Event>,
     /// Certificates by name, with their expiry. The object gets a pass as each one expires.
     pub certificates: Vec<(String, Timestamp)>,
+    /// Values for the reconciler's own gauges.
+    pub gauges: Vec<(&'static str, i64)>,
+    /// When the passing of time alone calls for another pass.
+    pub recheck_at: Option<Timestamp>,
+    /// Leaves the stored status as it is, to the byte.
+    pub is_untouched: bool,
 }
 
 impl<Status> Report<Status> {
     pub fn new(status: Status, ready: bool) -> Self {
-        Self { status, ready, events: Vec::new(), certificates: Vec::new() }
+        let (events, certificates, gauges) = Default::default();
+        Self { status, ready, events, certificates, gauges, recheck_at: None, is_untouched: false }
     }
 }
 

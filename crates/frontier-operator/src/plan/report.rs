@@ -148,7 +148,7 @@ pub fn report(
     let expiries = [("edge", &status.certificate_not_after), ("client-ca", &status.ca_not_after)];
     let certificates =
         expiries.iter().filter_map(|(name, at)| Some(((*name).into(), at.as_ref()?.0))).collect();
-    Report { ready: phase == Phase::Running, status, events, certificates }
+    Report { events, certificates, ..Report::new(status, phase == Phase::Running) }
 }
 
 fn record(status: &mut FrontierClusterStatus, findings: &Findings, mishaps: Vec<Warning>) {

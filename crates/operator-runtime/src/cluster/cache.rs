@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::Wake;
 use super::kind::Kind;
 use super::object::{Key, Object, ordinal};
+use super::references::References;
 use super::watch::{Change, Consumer};
 
 /// What one watch covers: a kind, in one namespace or in all.
@@ -19,6 +20,8 @@ type Scope = (Kind, Option<Arc<str>>);
 pub(crate) struct Cache {
     reconciled: Vec<Kind>,
     wake: Wake,
+    /// Told of every change, since objects may depend on others that are cached.
+    pub references: Arc<References>,
     state: Mutex<State>,
 }
 
@@ -26,6 +29,8 @@ pub(crate) struct Cache {
 struct State {
     objects: BTreeMap<Key, Entry>,
     children: HashMap<Box<str>, Vec<Arc<Object>>>,
+    /// The objects that carry a finalizer of ours.
+    held: BTreeSet<Key>,
     /// The version that each watch has reached.
     positions: HashMap<Scope, u64>,
     /// Counts stores, to tell which came after a list began.
@@ -47,6 +52,7 @@ impl State {
 
     fn remove(&mut self, key: &Key) -> Option<Arc<Object>> {
         let old = self.objects.remove(key)?.object;
+        self.held.remove(key);
         if let Some(owner) = &old.controller
             && let Some(siblings) = self.children.get_mut(&owner.uid)
         {
@@ -62,6 +68,9 @@ impl State {
         let old = self.remove(&object.key);
         if let Some(owner) = &object.controller {
             self.children.entry(owner.uid.clone()).or_default().push(object.clone());
+        }
+        if object.held_for.is_some() {
+            self.held.insert(object.key.clone());
         }
         self.clock += 1;
         self.objects.insert(object.key.clone(), Entry { object, stored_at: self.clock });
@@ -84,7 +93,8 @@ fn scopes_of(key: &Key) -> [Scope; 2] {
 
 impl Cache {
     pub fn new(reconciled: Vec<Kind>, wake: Wake) -> Self {
-        Self { reconciled, wake, state: Mutex::default() }
+        let references = Arc::new(References::new(wake.clone()));
+        Self { reconciled, wake, references, state: Mutex::default() }
     }
 
     pub fn get(&self, key: &Key) -> Option<Arc<Object>> {
@@ -99,6 +109,20 @@ impl Cache {
         let mut children: Vec<_> = all.filter(|child| is_wanted(&child.key)).cloned().collect();
         children.sort_by(|a, b| a.key.name.cmp(&b.key.name));
         children
+    }
+
+    /// The objects of a kind in a namespace, or in all, by name.
+    pub fn all(&self, kind: Kind, namespace: Option<Arc<str>>) -> Vec<Arc<Object>> {
+        let state = self.state.lock();
+        state.keys_in(&(kind, namespace)).iter().filter_map(|key| state.get(key)).collect()
+    }
+
+    /// The objects that carry a finalizer of ours for an owner of this name.
+    pub fn held_for(&self, owner: &Key) -> Vec<Arc<Object>> {
+        let (state, name) = (self.state.lock(), owner.as_owner());
+        let held = state.held.iter().filter(|key| key.namespace == owner.namespace);
+        let held = held.filter_map(|key| state.get(key));
+        held.filter(|object| object.held_for.as_deref() == Some(&name)).collect()
     }
 
     /// Every object of the operator's own kinds.
@@ -147,7 +171,9 @@ impl Cache {
         let positions = scopes_of(&object.key).map(|scope| state.positions.get(&scope).copied());
         let cached = state.get(&object.key).map(|cached| cached.ordinal());
         if positions.into_iter().chain([cached]).flatten().all(|seen| seen < object.ordinal()) {
-            state.insert(object);
+            let old = state.insert(object.clone());
+            drop(state);
+            self.references.touch(old.as_deref(), Some(&object));
         }
     }
 
@@ -155,7 +181,9 @@ impl Cache {
     pub fn forget(&self, key: &Key, uid: &str) {
         let mut state = self.state.lock();
         if state.get(key).is_some_and(|cached| *cached.uid == *uid) {
-            state.remove(key);
+            let old = state.remove(key);
+            drop(state);
+            self.references.touch(old.as_deref(), None);
         }
     }
 
@@ -170,10 +198,12 @@ impl Cache {
         if self.reconciled.contains(&object.key.kind) {
             (self.wake)(&object.key);
         }
-        if let Some(owner) = &object.controller
-            && let Some(kind) = self.reconciled.iter().find(|kind| *kind.name == *owner.kind)
-        {
-            (self.wake)(&object.key.beside(*kind, &owner.name));
+        let controller = object.controller.as_ref().map(|owner| (&*owner.kind, &*owner.name));
+        let holder = object.held_for.as_deref().and_then(|owner| owner.split_once('/'));
+        for (kind, name) in controller.into_iter().chain(holder) {
+            if let Some(kind) = self.reconciled.iter().find(|ours| ours.name == kind) {
+                (self.wake)(&object.key.beside(*kind, name));
+            }
         }
     }
 
@@ -192,6 +222,7 @@ impl Cache {
         };
         let is_held_back = state.being_written.contains(key);
         drop(state);
+        self.references.touch(old.as_deref(), new.as_deref());
         if !is_held_back {
             old.iter().chain(&new).for_each(|object| self.wake_for(object));
         }

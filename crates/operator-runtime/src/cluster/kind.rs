@@ -10,6 +10,11 @@ pub trait KubeObject: kube::Resource<DynamicType = ()> + Serialize + Deserialize
 
 impl<K: kube::Resource<DynamicType = ()> + Serialize + DeserializeOwned> KubeObject for K {}
 
+/// An API type that passes may share.
+pub trait Shared: KubeObject + Send + Sync + 'static {}
+
+impl<K: KubeObject + Send + Sync + 'static> Shared for K {}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Kind {
     pub name: &'static str,
@@ -46,7 +51,10 @@ impl Kind {
     /// The URL path of the collection, in one namespace or in all.
     pub fn path(self, namespace: Option<&str>) -> String {
         let root = if self.group().is_empty() { "api" } else { "apis" };
-        let scope = namespace.map(|name| format!("namespaces/{name}/")).unwrap_or_default();
+        let scope = namespace
+            .filter(|name| !name.is_empty())
+            .map(|name| format!("namespaces/{name}/"))
+            .unwrap_or_default();
         format!("/{root}/{}/{scope}{}", self.api_version, self.plural)
     }
 }
@@ -64,6 +72,11 @@ pub(crate) enum Role {
     /// The operator's own kind, cached whole.
     Reconciled,
     Children,
+    /// Other people's objects, cached whole.
+    Shared {
+        only: Option<&'static str>,
+        is_cluster_wide: bool,
+    },
     Referenced {
         label: Option<&'static str>,
     },
@@ -85,6 +98,25 @@ impl Watch {
     /// Other people's objects, for [`Reader::labelled`](crate::Reader::labelled). None is kept.
     pub fn labelled<K: KubeObject>(label: &'static str) -> Self {
         Self::new::<K>(Role::Referenced { label: Some(label) })
+    }
+
+    /// Every object of a kind that has few, for [`Reader::all`](crate::Reader::all).
+    pub fn all<K: KubeObject>() -> Self {
+        Self::new::<K>(Role::Shared { only: None, is_cluster_wide: false })
+    }
+
+    /// For [`Reader::cluster_wide`](crate::Reader::cluster_wide), whichever namespaces are
+    /// watched: every object of a kind, or `only` those of one name.
+    pub fn cluster_wide<K: KubeObject>(only: Option<&'static str>) -> Self {
+        Self::new::<K>(Role::Shared { only, is_cluster_wide: true })
+    }
+
+    /// The namespaces to watch this kind in, of those that the operator works in.
+    pub(crate) fn scopes<'a>(&self, operators: &'a [Option<String>]) -> &'a [Option<String>] {
+        match self.role {
+            Role::Shared { is_cluster_wide: true, .. } => &[None],
+            _ => operators,
+        }
     }
 
     /// The API may be absent or forbidden, and may come and go while the operator runs.

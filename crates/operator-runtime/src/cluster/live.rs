@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 
 use super::kind::Kind;
 use super::object::{Key, Object};
-use super::server::{ApiError, Server, Write};
+use super::server::{ApiError, NAME_FIELD, Server, Write};
 use crate::cli::Connection;
 use crate::operator::Identity;
 use crate::process::leadership::Fence;
@@ -168,8 +168,12 @@ impl Server for LiveServer {
         label: Option<(&str, &str)>,
     ) -> Result<Vec<Object>, ApiError> {
         let collection = kube::core::Request::new(kind.path(namespace));
-        let label_selector = label.map(|(key, value)| format!("{key}={value}"));
-        let mut params = ListParams { label_selector, ..Default::default() }.limit(PAGE_SIZE);
+        let mut params = ListParams::default().limit(PAGE_SIZE);
+        params = match label {
+            Some((NAME_FIELD, name)) => params.fields(&format!("{NAME_FIELD}={name}")),
+            Some((key, value)) => params.labels(&format!("{key}={value}")),
+            None => params,
+        };
         let mut objects = Vec::new();
         loop {
             let text = self.send(collection.list(&params).map_err(unsendable)?).await?;

@@ -3,6 +3,7 @@
 //! That takes a fraction of the memory of the typed form, and one unreadable object can't break a
 //! list: typed parsing happens in the pass that needs it.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -14,7 +15,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::kind::Kind;
 use super::server::ApiError;
-use crate::{Problem, json};
+use crate::{OWNER_ANNOTATION, PREFIX, Problem, json};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Key {
@@ -26,6 +27,11 @@ pub(crate) struct Key {
 impl Key {
     pub fn new(kind: Kind, namespace: &str, name: &str) -> Self {
         Self { kind, namespace: namespace.into(), name: name.into() }
+    }
+
+    /// How the children of this object name it in their owner annotation.
+    pub fn as_owner(&self) -> String {
+        format!("{}/{}", self.kind.name, self.name)
     }
 
     /// The key of another object in the same namespace.
@@ -49,6 +55,12 @@ pub(crate) struct Object {
     pub is_terminating: bool,
     /// The managers that own more than metadata through updates rather than applies.
     pub updaters: Box<[Box<str>]>,
+    /// The managers that have written its status.
+    pub reporters: Box<[Box<str>]>,
+    /// While it carries a finalizer of ours: its owner as `Kind/name`, even if it is orphaned.
+    pub held_for: Option<Box<str>>,
+    /// The typed form, once a reader has asked to share it.
+    typed: OnceLock<Arc<dyn Any + Send + Sync>>,
     /// The digest of a wanted object that this version is known to satisfy.
     pub settled_for: OnceLock<Box<str>>,
     json: Box<str>,
@@ -72,6 +84,7 @@ struct Header<'a> {
     generation: i64,
     deletion_timestamp: Option<&'a str>,
     owner_references: Vec<Owner>,
+    finalizers: Vec<String>,
     managed_fields: Vec<Manager<'a>>,
 }
 
@@ -90,6 +103,11 @@ impl Manager<'_> {
         let owns_content = self.fields_v1.keys().any(|field| *field != "f:metadata");
         self.operation == "Update" && self.subresource.is_empty() && owns_content
     }
+}
+
+fn owner_annotation(meta: &str) -> Option<Box<str>> {
+    let meta: Value = serde_json::from_str(meta).ok()?;
+    meta["annotations"][OWNER_ANNOTATION].as_str().map(Box::from)
 }
 
 /// The server's versions of one kind are ordered numbers. Anything else counts as oldest.
@@ -114,6 +132,9 @@ impl Object {
         let meta = to_raw_value(&meta)?;
         let own = [("apiVersion", &*api_version), ("kind", &*name), ("metadata", &*meta)];
         parts.extend(own.map(|(key, part)| (key.to_owned(), part)));
+        let reporters = header.managed_fields.iter().filter(|entry| entry.subresource == "status");
+        let reporters = reporters.map(|entry| entry.manager.clone()).collect();
+        let is_held = header.finalizers.iter().any(|finalizer| finalizer.starts_with(PREFIX));
         let updaters = header.managed_fields.into_iter().filter(Manager::is_updater);
         Ok(Self {
             key: Key::new(kind, header.namespace, header.name),
@@ -123,6 +144,9 @@ impl Object {
             controller: header.owner_references.into_iter().find(|o| o.controller == Some(true)),
             is_terminating: header.deletion_timestamp.is_some(),
             updaters: updaters.map(|entry| entry.manager).collect(),
+            reporters,
+            held_for: is_held.then(|| owner_annotation(raw_meta)).flatten(),
+            typed: OnceLock::new(),
             settled_for: OnceLock::new(),
             // A fresh copy, so that the growing buffer's spare room is given back whole.
             json: serde_json::to_string(&parts)?.as_str().into(),
@@ -142,6 +166,16 @@ impl Object {
             let (kind, name) = (self.key.kind.name, &self.key.name);
             Problem::invalid(format!("{kind} {name} can't be read: {cause}; correct that field"))
         })
+    }
+
+    /// As [`parse`](Self::parse), once for each version however many passes ask.
+    pub fn shared<T: DeserializeOwned + Send + Sync + 'static>(&self) -> Result<Arc<T>, Problem> {
+        if let Some(known) = self.typed.get().and_then(|typed| typed.clone().downcast().ok()) {
+            return Ok(known);
+        }
+        let parsed = Arc::new(self.parse::<T>()?);
+        let _ = self.typed.set(parsed.clone());
+        Ok(parsed)
     }
 
     pub fn value(&self) -> Value {

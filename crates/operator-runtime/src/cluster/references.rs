@@ -12,12 +12,18 @@ use super::object::{Key, Object};
 use super::server::{ApiError, Server};
 use super::watch::{Change, Consumer};
 
-/// One object by name, or all objects with one value of the label that their watch selects.
+/// What an object depends on.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Interest {
     Named(Key),
     /// The key's name is the label's value.
     Labelled(Key),
+    /// Every cached object of a kind in a namespace, or in all if that is empty. No name.
+    All(Key),
+    /// As `All`, but a change of status or metadata doesn't count.
+    Specs(Key),
+    /// The cached children of a kind. The key's name is their owner's.
+    Children(Key),
 }
 
 pub(crate) struct References {
@@ -101,6 +107,32 @@ impl References {
         }
     }
 
+    /// Wakes whoever depends on a cached object that has changed, by our write or another's.
+    pub fn touch(&self, old: Option<&Object>, new: Option<&Object>) {
+        let spec = |object: &Object| (object.uid.clone(), object.generation, object.is_terminating);
+        let has_new_spec = old.map(spec) != new.map(spec);
+        for Object { key, controller, .. } in old.into_iter().chain(new) {
+            let whole = key.beside(key.kind, "");
+            let interests = [
+                Some(Interest::Named(key.clone())),
+                Some(Interest::All(Key::new(key.kind, "", ""))),
+                has_new_spec.then(|| Interest::Specs(whole.clone())),
+                Some(Interest::All(whole)),
+                controller
+                    .as_ref()
+                    .map(|owner| Interest::Children(key.beside(key.kind, &owner.name))),
+            ];
+            interests.iter().flatten().for_each(|interest| self.expire(interest));
+        }
+    }
+
+    /// Forgets what is known of `interest`, and wakes its users.
+    pub fn expire(&self, interest: &Interest) {
+        if let Some(entry) = self.state.lock().entries.get_mut(interest) {
+            self.invalidate(entry);
+        }
+    }
+
     fn invalidate(&self, entry: &mut Entry) {
         entry.known = None;
         entry.changes += 1;
@@ -119,15 +151,14 @@ impl References {
                         Some(value) => Interest::Labelled(key(value)),
                         None => Interest::Named(key(&metadata.name)),
                     };
-                    if let Some(entry) = self.state.lock().entries.get_mut(&interest) {
-                        self.invalidate(entry);
-                    }
+                    self.expire(&interest);
                 }
                 // The watch starts afresh, so anything may have changed unseen.
                 Change::ListEnded(_) | Change::Unavailable => {
                     for (interest, entry) in &mut self.state.lock().entries {
-                        let (Interest::Named(key) | Interest::Labelled(key)) = interest;
-                        if key.kind == kind {
+                        if let Interest::Named(key) | Interest::Labelled(key) = interest
+                            && key.kind == kind
+                        {
                             self.invalidate(entry);
                         }
                     }

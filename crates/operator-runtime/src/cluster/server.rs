@@ -9,6 +9,9 @@ use super::kind::Kind;
 use super::object::{Key, Object};
 use crate::Problem;
 
+/// In place of a label's key, selects by name.
+pub(crate) const NAME_FIELD: &str = "metadata.name";
+
 #[async_trait]
 pub(crate) trait Server: Send + Sync {
     /// The object's JSON, `managedFields` included.

@@ -22,11 +22,11 @@ pub(super) struct Admission {
 
 impl Admission {
     pub fn new(operator: &Assembly, namespace: String) -> Self {
-        let own = operator.controllers.iter().map(|(registration, _)| {
-            let crd = (registration.crd)();
+        let own = operator.crds.iter().map(|(kind, crd)| {
+            let crd = crd();
             let mut versions = crd["spec"]["versions"].as_array().into_iter().flatten();
-            let version = versions.find(|version| version["name"] == registration.kind.version());
-            (registration.kind, version.map(|version| version["schema"]["openAPIV3Schema"].clone()))
+            let version = versions.find(|version| version["name"] == kind.version());
+            (*kind, version.map(|version| version["schema"]["openAPIV3Schema"].clone()))
         });
         let kinds =
             own.chain(operator.watches().into_iter().map(|watch| (watch.kind, None))).collect();

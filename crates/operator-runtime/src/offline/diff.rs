@@ -13,7 +13,7 @@ use crate::cli::DiffFlags;
 use crate::cluster::live::LiveServer;
 use crate::cluster::object::Key;
 use crate::operator::Assembly;
-use crate::{Remedy, json};
+use crate::{Mode, Remedy, json};
 
 pub(crate) async fn diff(operator: Assembly, flags: DiffFlags) -> anyhow::Result<ExitCode> {
     let live = LiveServer::connect(&flags.connection, &operator.identity).await?;
@@ -21,18 +21,21 @@ pub(crate) async fn diff(operator: Assembly, flags: DiffFlags) -> anyhow::Result
     let scopes = flags.connection.scopes();
     let results = tokio::time::timeout(
         flags.diff_timeout,
-        simulation::run(&operator, server.clone(), &scopes),
+        simulation::run(&operator, server.clone(), &scopes, Mode::Diff),
     );
     let results = results
         .await
         .ok()
         .context("timed out; check the API server, or raise --diff-timeout")??;
 
-    let (mut changed, mut restarts) = (0, Vec::new());
+    let (mut changed, mut restarts, mut runs) = (0, Vec::new(), Vec::new());
     for (key, record) in server.records() {
         if let Some(text) = unified(&key, &record) {
             display::print(&text)?;
             changed += 1;
+        }
+        if key.kind.name == "Job" && record.before.is_null() {
+            runs.push(format!("Would run: {key}\n"));
         }
         if restarts_pods(&record) {
             restarts.push(format!("Would restart: {key}\n"));
@@ -58,7 +61,10 @@ pub(crate) async fn diff(operator: Assembly, flags: DiffFlags) -> anyhow::Result
     }
     let verdict =
         if restarts.is_empty() { "No workload would restart.\n".into() } else { restarts.concat() };
-    display::print(&format!("\nObjects that would change: {changed}.\n{verdict}"))?;
+    display::print(&format!(
+        "\nObjects that would change: {changed}.\n{verdict}{}",
+        runs.concat()
+    ))?;
     Ok(ExitCode::FAILURE)
 }
 

@@ -2,7 +2,9 @@
 
 use std::io::{ErrorKind, Write};
 
-use serde_json::Value;
+use k8s_openapi::ByteString;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
 use crate::DIGEST_ANNOTATION;
 
@@ -49,6 +51,30 @@ pub(super) fn masked(object: &Value, other: &Value, note: &str) -> Value {
     masked
 }
 
+/// Shows one key of a Secret as text, in place of its mask.
+pub(super) fn reveal(shown: &mut Value, secret: &Value, key: &str) {
+    let Ok(ByteString(bytes)) = ByteString::deserialize(&secret["data"][key]) else { return };
+    if let Value::Object(fields) = shown
+        && secret["kind"] == "Secret"
+    {
+        fields.insert("stringData".into(), json!({key: String::from_utf8_lossy(&bytes)}));
+        fields.get_mut("data").and_then(Value::as_object_mut).map(|data| data.remove(key));
+        fields.retain(|name, value| name != "data" || *value != json!({}));
+    }
+}
+
+/// Drops each field named `...Time`, which would make two renderings of one input differ.
+pub(super) fn drop_times(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_times),
+        Value::Object(fields) => {
+            fields.retain(|name, _| !name.ends_with("Time"));
+            fields.values_mut().for_each(drop_times);
+        }
+        _ => {}
+    }
+}
+
 fn hide(value: &mut Value, other: &Value, note: &str) {
     let differs = !other.is_null() && value != other;
     *value = if differs { format!("{MASK} ({note})") } else { MASK.into() }.into();
@@ -80,8 +106,6 @@ fn mask_variables(value: &mut Value, other: &Value, note: &str) {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]

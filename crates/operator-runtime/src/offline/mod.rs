@@ -14,11 +14,11 @@ pub(crate) use diff::diff;
 pub(crate) use render::render;
 
 use crate::json;
-use crate::operator::Registration;
+use crate::operator::Crd;
 
-pub(crate) fn print_crds(registrations: &[Registration]) -> anyhow::Result<ExitCode> {
-    for registration in registrations {
-        display::print(&format!("---\n{}", json::to_yaml(&(registration.crd)())))?;
+pub(crate) fn print_crds(crds: &[Crd]) -> anyhow::Result<ExitCode> {
+    for (_, crd) in crds {
+        display::print(&format!("---\n{}", json::to_yaml(&crd())))?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -13,9 +13,13 @@ use super::{display, manifests, simulation};
 use crate::cli::RenderFlags;
 use crate::cluster::object::Key;
 use crate::operator::Assembly;
-use crate::{Remedy, json};
+use crate::{Mode, Remedy, json};
 
-pub(crate) async fn render(operator: Assembly, flags: RenderFlags) -> anyhow::Result<ExitCode> {
+pub(crate) async fn render(
+    operator: Assembly,
+    flags: RenderFlags,
+    revealed: Option<&str>,
+) -> anyhow::Result<ExitCode> {
     let server = Arc::new(SimulatedServer::new(None, operator.identity.field_manager));
     let mut admission = Admission::new(&operator, flags.namespace);
     let mut origins = BTreeMap::new();
@@ -33,7 +37,7 @@ pub(crate) async fn render(operator: Assembly, flags: RenderFlags) -> anyhow::Re
         return Ok(ExitCode::FAILURE);
     }
 
-    let results = simulation::run(&operator, server.clone(), &[None]).await?;
+    let results = simulation::run(&operator, server.clone(), &[None], Mode::Render).await?;
     if results.is_empty() {
         let kinds: Vec<_> = operator.kinds().iter().map(|kind| kind.name).collect();
         bail!("the input holds no {}", kinds.join(" or "));
@@ -48,14 +52,18 @@ pub(crate) async fn render(operator: Assembly, flags: RenderFlags) -> anyhow::Re
         if problems.iter().any(|problem| problem.remedy != Remedy::Wait) {
             code = ExitCode::FAILURE;
         } else {
-            print_family(&key, &records)?;
+            print_family(&key, &records, revealed)?;
         }
     }
     Ok(code)
 }
 
 /// Prints the children of `owner` in the order of their creation, then its status.
-fn print_family(owner: &Key, records: &[(Key, Record)]) -> anyhow::Result<()> {
+fn print_family(
+    owner: &Key,
+    records: &[(Key, Record)],
+    revealed: Option<&str>,
+) -> anyhow::Result<()> {
     let Some((_, Record { after: owner_object, .. })) =
         records.iter().find(|(key, _)| key == owner)
     else {
@@ -66,9 +74,12 @@ fn print_family(owner: &Key, records: &[(Key, Record)]) -> anyhow::Result<()> {
         owners.any(|reference| reference["uid"] == owner_object["metadata"]["uid"])
     };
     for child in records.iter().map(|(_, record)| &record.after).filter(is_child) {
-        let mut child = display::masked(child, &Value::Null, "");
-        display::tidy(&mut child);
-        display::print(&format!("---\n{}", json::to_yaml(&child)))?;
+        let mut shown = display::masked(child, &Value::Null, "");
+        display::tidy(&mut shown);
+        if let Some(key) = revealed {
+            display::reveal(&mut shown, child, key);
+        }
+        display::print(&format!("---\n{}", json::to_yaml(&shown)))?;
     }
     // The spec is left out: the user has it, and it may hold a password.
     let mut summary = json!({
@@ -77,10 +88,6 @@ fn print_family(owner: &Key, records: &[(Key, Record)]) -> anyhow::Result<()> {
         "metadata": {"name": owner.name, "namespace": owner.namespace},
         "status": owner_object["status"],
     });
-    // Times would make two renderings of the same input differ.
-    let conditions = summary.pointer_mut("/status/conditions").and_then(Value::as_array_mut);
-    for condition in conditions.into_iter().flatten().filter_map(Value::as_object_mut) {
-        condition.remove("lastTransitionTime");
-    }
+    display::drop_times(&mut summary);
     display::print(&format!("---\n{}", json::to_yaml(&summary)))
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::cluster::kind::Kind;
 use crate::cluster::live::LiveServer;
 use crate::cluster::object::{Key, Object};
-use crate::cluster::server::{ApiError, Server, Write};
+use crate::cluster::server::{ApiError, NAME_FIELD, Server, Write};
 use crate::json;
 
 /// Above any version of a live server, so that a simulated write counts as the later one.
@@ -112,7 +112,10 @@ impl Server for SimulatedServer {
         for (key, Record { after, .. }) in &state.records {
             let is_selected = key.kind == kind
                 && namespace.is_none_or(|only| *only == *key.namespace)
-                && label.is_none_or(|(key, value)| after["metadata"]["labels"][key] == value);
+                && label.is_none_or(|(label, value)| match label {
+                    NAME_FIELD => *key.name == *value,
+                    _ => after["metadata"]["labels"][label] == value,
+                });
             if is_selected && after.is_object() {
                 objects.push(Object::new(kind, &after.to_string())?);
             }
@@ -121,14 +124,15 @@ impl Server for SimulatedServer {
     }
 
     async fn write(&self, key: &Key, how: Write, body: &Value) -> Result<Object, ApiError> {
-        if how == Write::Create {
-            // Only Events are posted, and they aren't shown.
+        if key.kind.name == "Event" {
+            // They aren't shown.
             return Object::new(key.kind, &body.to_string());
         }
         let before = self.current(key).await?;
         let version = |object: &Value| object["metadata"]["resourceVersion"].clone();
         let is_stale = match before.is_null() {
             true => !body["metadata"]["uid"].is_null(),
+            false if how == Write::Create => true,
             false => !version(body).is_null() && version(body) != version(&before),
         };
         if is_stale {

@@ -1,6 +1,5 @@
 //! Runs the operator's real passes on a simulated server, as if each child became ready.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,11 +11,10 @@ use crate::cluster::Wake;
 use crate::cluster::cache::Cache;
 use crate::cluster::kind::Role;
 use crate::cluster::object::{Key, Object};
-use crate::cluster::references::References;
-use crate::cluster::server::{ApiError, Write};
+use crate::cluster::server::{ApiError, NAME_FIELD, Write};
 use crate::operator::Assembly;
 use crate::pass::Context;
-use crate::{MANAGED_BY_LABEL, Problem, json};
+use crate::{MANAGED_BY_LABEL, Mode, Problem, json};
 
 /// Each turn lets one more stage of children become ready.
 const TURN_LIMIT: usize = 1000;
@@ -26,26 +24,29 @@ pub(super) async fn run(
     operator: &Assembly,
     server: Arc<SimulatedServer>,
     scopes: &[Option<String>],
-) -> anyhow::Result<BTreeMap<Key, Vec<Problem>>> {
+    mode: Mode,
+) -> anyhow::Result<Vec<(Key, Vec<Problem>)>> {
     let nobody: Wake = Arc::new(|_| {});
+    let cache = Arc::new(Cache::new(operator.kinds(), nobody));
     let context = Context {
         identity: operator.identity,
         server,
-        cache: Arc::new(Cache::new(operator.kinds(), nobody.clone())),
-        references: Arc::new(References::new(nobody)),
+        references: cache.references.clone(),
+        cache,
+        whole_kinds: operator.whole_kinds(),
+        mode,
         deadline: Duration::from_hours(1),
     };
     fill_cache(operator, &context, scopes).await?;
 
-    let mut problems = BTreeMap::new();
     for _ in 0..TURN_LIMIT {
-        let mut has_moved = false;
+        let (mut problems, mut has_moved) = (Vec::new(), false);
         for key in context.cache.reconciled_keys() {
             let Some(controller) = operator.controller_of(key.kind) else { continue };
             let end = controller.pass(&context, &key, false).await;
-            has_moved |= end.wrote_at.is_some();
+            has_moved |= end.has_moved;
             has_moved |= make_children_ready(operator, &context, &key).await?;
-            problems.insert(key, end.problems);
+            problems.push((key, end.problems));
         }
         if !has_moved {
             return Ok(problems);
@@ -62,10 +63,11 @@ async fn fill_cache(
     for watch in operator.watches() {
         let label = match watch.role {
             Role::Reconciled => None,
+            Role::Shared { only, .. } => only.map(|name| (NAME_FIELD, name)),
             Role::Children => Some((MANAGED_BY_LABEL, operator.identity.name)),
             Role::Referenced { .. } => continue,
         };
-        for namespace in scopes.iter().map(Option::as_deref) {
+        for namespace in watch.scopes(scopes).iter().map(Option::as_deref) {
             match context.server.list(watch.kind, namespace, label).await {
                 Err(error)
                     if watch.is_optional
@@ -78,6 +80,15 @@ async fn fill_cache(
                         "the cluster has no {} API; check the context, or install the CRD",
                         watch.kind.name
                     );
+                }
+                // Offline, the files tell which optional APIs the user's cluster has.
+                Ok(none)
+                    if none.is_empty()
+                        && watch.is_optional
+                        && watch.role != Role::Children
+                        && context.mode == Mode::Render =>
+                {
+                    context.cache.set_served(watch.kind, namespace, false);
                 }
                 listed => {
                     let objects =

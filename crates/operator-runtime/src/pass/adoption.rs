@@ -19,7 +19,7 @@ impl Writer<'_> {
             Ok(())
         } else if found.is_controlled_by(&self.owner) {
             self.adopt(&found).await
-        } else if found.controller.is_none() && is_marked {
+        } else if found.controller.is_none() && is_marked && self.takes_orphans {
             self.adopt_orphan(&found).await
         } else {
             Err(Interruption::Failed(self.refusal(&found)))
@@ -87,7 +87,7 @@ impl Writer<'_> {
         let key = &self.owner.key;
         json!({"metadata": {
             "labels": {MANAGED_BY_LABEL: self.context.identity.name},
-            "annotations": {OWNER_ANNOTATION: format!("{}/{}", key.kind.name, key.name)},
+            "annotations": {OWNER_ANNOTATION: key.as_owner()},
         }})
     }
 

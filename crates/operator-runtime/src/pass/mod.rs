@@ -1,6 +1,8 @@
 //! One pass over one object: observe, plan and write until nothing is left, then report.
 
 mod adoption;
+mod holds;
+mod others;
 pub(crate) mod reader;
 mod status;
 mod steps;
@@ -16,9 +18,10 @@ use kube::core::ObjectMeta;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use self::reader::Reader;
+use self::reader::{Mode, Reader};
 use self::steps::{Interruption, Writer};
 use crate::cluster::cache::Cache;
+use crate::cluster::kind::Kind;
 use crate::cluster::object::{Key, Object};
 use crate::cluster::references::References;
 use crate::cluster::server::Server;
@@ -35,6 +38,9 @@ pub(crate) struct Context {
     pub cache: Arc<Cache>,
     pub references: Arc<References>,
     pub deadline: Duration,
+    /// The kinds that are cached whoever owns them.
+    pub whole_kinds: Vec<Kind>,
+    pub mode: Mode,
 }
 
 /// What a pass leaves for its scheduler.
@@ -46,9 +52,14 @@ pub(crate) struct PassEnd {
     /// The object's generation, if the pass changed a child.
     pub wrote_at: Option<i64>,
     pub panicked: bool,
+    /// Whether it changed anything, status included.
+    pub has_moved: bool,
+    pub look_again: Option<Duration>,
 }
 
+#[derive(Default)]
 pub(crate) struct Gauges {
+    pub values: Vec<(&'static str, i64)>,
     pub ready: bool,
     pub certificates: Vec<(String, Timestamp)>,
 }
@@ -64,6 +75,12 @@ pub(crate) trait Controller: Send + Sync {
 impl<R: Reconciler> Controller for R {
     async fn pass(&self, context: &Context, key: &Key, is_retry: bool) -> PassEnd {
         let mut end = PassEnd::default();
+        if let Some(finalizer) = R::CHILD_FINALIZER {
+            let released = holds::release_abandoned(context, key, finalizer);
+            let released = tokio::time::timeout(context.deadline, released).await;
+            let timed_out = |_| Err(Problem::transient("timed out releasing children"));
+            end.problems.extend(released.unwrap_or_else(timed_out).err());
+        }
         let is_in_our_care = |object: &Arc<Object>| {
             !object.is_terminating || R::FINALIZER.is_some_and(|f| Envelope::of(object).holds(f))
         };
@@ -71,7 +88,7 @@ impl<R: Reconciler> Controller for R {
             context.references.retain(key, Default::default());
             return end;
         };
-        let mut writer = Writer { context, owner, is_retry, changes: 0, has_written: false };
+        let mut writer = Writer::new(context, owner, is_retry);
         let settled = AssertUnwindSafe(settle(self, &mut writer)).catch_unwind();
         let outcome = match tokio::time::timeout(context.deadline, settled).await {
             Ok(Ok(Ok(Some(outcome)))) => outcome,
@@ -88,26 +105,42 @@ impl<R: Reconciler> Controller for R {
                 context.deadline
             ))),
         };
-        end.wrote_at = writer.has_written.then_some(writer.owner.generation);
-        end.problems = match &outcome {
+        // A long run of writes is then progress, and no sign of a fight.
+        end.wrote_at =
+            (writer.has_written && !R::RECORDS_PROGRESS).then_some(writer.owner.generation);
+        end.has_moved = writer.changes > 0;
+        end.problems.extend(match &outcome {
             Outcome::Carried { failures, .. } => {
                 failures.iter().map(|f| f.problem.clone()).collect()
             }
             Outcome::Paused(_) => Vec::new(),
             Outcome::Halted(problem) => vec![problem.clone()],
-        };
+        });
 
         let Envelope { metadata: meta, status } = Envelope::of(&writer.owner);
         let old_status = status.as_deref().map_or("null", RawValue::get);
-        let previous = serde_json::from_str(old_status).unwrap_or(None);
+        let previous = match serde_json::from_str(old_status) {
+            // Writing over a record that we can't read would lose it.
+            Err(_) if R::RECORDS_PROGRESS => return end,
+            previous => previous.unwrap_or(None),
+        };
         let report = self.report(Subject { meta, status: previous, now: now() }, outcome);
-        let new_status = crate::json::of(&report.status);
-        let published = status::publish(&writer, old_status, new_status, report.events);
-        match tokio::time::timeout(context.deadline, published).await {
-            Ok(result) => end.problems.extend(result.err()),
-            Err(_elapsed) => end.problems.push(Problem::transient("the status write timed out")),
+        if !report.is_untouched {
+            let new_status = crate::json::of(&report.status);
+            let published = status::publish(&writer, old_status, new_status, report.events);
+            match tokio::time::timeout(context.deadline, published).await {
+                Ok(Ok(has_changed)) => end.has_moved |= has_changed,
+                Ok(Err(problem)) => end.problems.push(problem),
+                Err(_elapsed) => {
+                    end.problems.push(Problem::transient("the status write timed out"))
+                }
+            }
         }
-        end.gauges = Some(Gauges { ready: report.ready, certificates: report.certificates });
+        let until = |at| Timestamp::now().duration_until(at).try_into().unwrap_or_default();
+        let follows = (R::RECORDS_PROGRESS && end.has_moved).then_some(Duration::ZERO);
+        end.look_again = follows.or(report.recheck_at.map(until));
+        let (ready, certificates, values) = (report.ready, report.certificates, report.gauges);
+        end.gauges = Some(Gauges { values, ready, certificates });
         end
     }
 }
@@ -121,6 +154,7 @@ async fn settle<R: Reconciler>(
 ) -> Result<Option<Outcome<R::Findings>>, Problem> {
     let context = writer.context;
     let mut failed: Vec<Failure> = Vec::new();
+    let mut has_stepped = false;
     for _ in 0..ROUND_LIMIT {
         match context.cache.get(&writer.owner.key) {
             Some(latest) if latest.uid == writer.owner.uid => writer.owner = latest,
@@ -150,20 +184,23 @@ async fn settle<R: Reconciler>(
         }
         let mut failures = Vec::new();
         let mut must_replan = false;
+        let is_time_to_record = R::RECORDS_PROGRESS && has_stepped;
+        writer.confirmed.clear();
         for group in plan.groups {
+            let failure =
+                |problem| Failure { group: group.name, subject: group.subject.clone(), problem };
+            let is_its = |failure: &&Failure| {
+                failure.group == group.name && failure.subject == group.subject
+            };
             // A step that has failed in this pass would only fail again.
-            if let Some(failure) = failed.iter().find(|failure| failure.group == group.name) {
+            if let Some(failure) = failed.iter().find(is_its) {
                 failures.push(failure.clone());
                 continue;
             }
-            match writer.run(&group.steps).await {
-                Ok(()) => {
-                    failures.extend(
-                        group.problem.map(|problem| Failure { group: group.name, problem }),
-                    );
-                }
+            match if is_time_to_record { Ok(()) } else { writer.run(&group).await } {
+                Ok(()) => failures.extend(group.problem.clone().map(failure)),
                 Err(Interruption::Failed(problem)) => {
-                    failed.push(Failure { group: group.name, problem });
+                    failed.push(failure(problem));
                     failures.extend(failed.last().cloned());
                 }
                 Err(Interruption::Replan) => {
@@ -172,6 +209,7 @@ async fn settle<R: Reconciler>(
                 }
             }
         }
+        has_stepped |= writer.changes != changes_before;
         if must_replan || writer.changes != changes_before {
             continue;
         }

@@ -7,10 +7,21 @@ use k8s_openapi::jiff::Timestamp;
 use parking_lot::Mutex;
 
 use super::Context;
-use crate::cluster::kind::Kind;
+use crate::cluster::kind::{Kind, Shared};
 use crate::cluster::object::{Key, Object};
 use crate::cluster::references::Interest;
 use crate::{KubeObject, Problem};
+
+/// Which command a pass is part of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Run,
+    /// No other controller will answer what the plan creates.
+    Diff,
+    /// As `Diff`, and there is nothing but the user's files.
+    Render,
+}
 
 /// A view of the namespace of the object being reconciled.
 pub struct Reader<'a> {
@@ -32,7 +43,60 @@ impl<'a> Reader<'a> {
     }
 
     pub fn now(&self) -> Timestamp {
-        super::now()
+        Timestamp::now()
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.context.mode
+    }
+
+    /// Whether anyone but this operator has written the object's status.
+    pub fn has_foreign_status(&self) -> bool {
+        self.owner.reporters.iter().any(|name| **name != *self.context.identity.field_manager)
+    }
+
+    /// The namespace's objects of a kind that is reconciled or watched whole, by name.
+    ///
+    /// Those that can't be read are left out, so that they hold up no other.
+    pub fn all<K: Shared>(&self) -> Vec<Arc<K>> {
+        self.cached(Interest::All(self.key::<K>("")), Some(self.owner.key.namespace.clone()))
+    }
+
+    /// As [`all`](Self::all), but only a change of a spec wakes this object.
+    pub fn all_specs<K: Shared>(&self) -> Vec<Arc<K>> {
+        self.cached(Interest::Specs(self.key::<K>("")), Some(self.owner.key.namespace.clone()))
+    }
+
+    /// As [`all`](Self::all), for a kind that is watched cluster-wide.
+    pub fn cluster_wide<K: Shared>(&self) -> Vec<Arc<K>> {
+        self.cached(Interest::All(Key::new(Kind::of::<K>(), "", "")), None)
+    }
+
+    fn cached<K: Shared>(&self, interest: Interest, namespace: Option<Arc<str>>) -> Vec<Arc<K>> {
+        self.register(interest);
+        let objects = self.context.cache.all(Kind::of::<K>(), namespace);
+        objects.iter().filter_map(|object| object.shared().ok()).collect()
+    }
+
+    /// One of [`all`](Self::all).
+    pub fn one<K: Shared>(&self, name: &str) -> Result<Option<Arc<K>>, Problem> {
+        let key = self.key::<K>(name);
+        self.register(Interest::Named(key.clone()));
+        self.context.cache.get(&key).map(|object| object.shared()).transpose()
+    }
+
+    /// The cached children of one kind of `owner`: this object, or another of the operator's.
+    ///
+    /// They are parsed once for each version, which suits owners of many.
+    pub fn children_of<K: Shared, O: KubeObject>(&self, owner: &O) -> Result<Vec<Arc<K>>, Problem> {
+        let name = owner.meta().name.as_deref().unwrap_or_default();
+        let key = self.key::<O>(name);
+        if key != self.owner.key {
+            self.register(Interest::Children(self.key::<K>(name)));
+        }
+        let is_it = |cached: &Arc<Object>| owner.meta().uid.as_deref() == Some(&cached.uid);
+        let Some(owner) = self.context.cache.get(&key).filter(is_it) else { return Ok(Vec::new()) };
+        self.context.cache.children(&owner, Kind::of::<K>()).iter().map(|c| c.shared()).collect()
     }
 
     /// Whether the API of an optional kind is there for us to use.
@@ -48,15 +112,25 @@ impl<'a> Reader<'a> {
 
     /// Someone else's object, of a kind that is watched as referenced.
     pub async fn referenced<K: KubeObject>(&self, name: &str) -> Result<Option<K>, Problem> {
+        self.reference::<K>(name).await?.map(|object| object.parse()).transpose()
+    }
+
+    /// As [`referenced`](Self::referenced), parsed once for each version.
+    pub async fn referenced_shared<K: Shared>(
+        &self,
+        name: &str,
+    ) -> Result<Option<Arc<K>>, Problem> {
+        self.reference::<K>(name).await?.map(|object| object.shared()).transpose()
+    }
+
+    async fn reference<K: KubeObject>(&self, name: &str) -> Result<Option<Arc<Object>>, Problem> {
         if !could_exist(name) {
             return Ok(None);
         }
         let key = self.key::<K>(name);
         self.register(Interest::Named(key.clone()));
         let object = self.context.references.get(&key, &*self.context.server).await;
-        let object =
-            object.map_err(|e| e.into_problem(format_args!("read {} {name}", key.kind.name)))?;
-        object.map(|object| object.parse()).transpose()
+        object.map_err(|e| e.into_problem(format_args!("read {} {name}", key.kind.name)))
     }
 
     /// A live list of the objects with one value of the label by which their kind is watched.

@@ -16,25 +16,26 @@ use crate::{Event, Problem, json, schema};
 /// The server refuses longer notes.
 const EVENT_LIMIT: usize = 1024;
 
+/// Says whether the status changed.
 pub(super) async fn publish(
     writer: &Writer<'_>,
     old: &str,
     mut new: Value,
     events: Vec<Event>,
-) -> Result<(), Problem> {
+) -> Result<bool, Problem> {
     let (context, owner) = (writer.context, &writer.owner);
     // A field that the installed CRD drops would look like a change on every pass.
     if let Some(schema) = context.cache.status_schema(owner.key.kind) {
         schema::prune(&mut new, &schema, "status");
     }
     let old: Value = serde_json::from_str(old).unwrap_or_default();
-    let Some(changes) = json::merge_patch(&old, &new) else { return Ok(()) };
+    let Some(changes) = json::merge_patch(&old, &new) else { return Ok(false) };
     let pending = context.cache.begin_write(&owner.key);
     let body = pinned(json!({"status": changes}), owner);
     let reply = match context.server.write(&owner.key, Write::MergeStatus, &body).await {
         Ok(reply) => Arc::new(reply),
         // The watch is about to bring the newer object, and a pass with it.
-        Err(error) if error.is_stale() => return Ok(()),
+        Err(error) if error.is_stale() => return Ok(false),
         Err(error) => return Err(error.into_problem(format_args!("write the status"))),
     };
     let has_changed = reply.version != owner.version;
@@ -44,7 +45,7 @@ pub(super) async fn publish(
             record(writer, event).await;
         }
     }
-    Ok(())
+    Ok(has_changed)
 }
 
 /// kube's `Recorder` is not used: it drops a new message that repeats a recent reason.

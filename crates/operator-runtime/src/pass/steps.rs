@@ -9,8 +9,8 @@ use tracing::info;
 use super::Context;
 use crate::cluster::object::{Key, Object};
 use crate::cluster::server::{ApiError, Write};
-use crate::plan::Action;
-use crate::{DIGEST_ANNOTATION, Problem, Step, Wanted, json};
+use crate::plan::{Action, Expected};
+use crate::{DIGEST_ANNOTATION, Group, Problem, Step, Wanted, json};
 
 /// No child can have this version, so an apply that demands it creates or fails, as a POST would.
 /// Unlike a POST it records our fields as applied, which lets a later apply remove them.
@@ -23,6 +23,10 @@ pub(super) struct Writer<'a> {
     /// Counts the writes that changed something.
     pub changes: usize,
     pub has_written: bool,
+    /// What live reads have confirmed in this round.
+    pub confirmed: Vec<(Key, Expected)>,
+    /// Off for create-once children: one left by an earlier owner is no work of this one.
+    pub takes_orphans: bool,
 }
 
 pub(super) enum Interruption {
@@ -44,7 +48,12 @@ pub(super) fn pinned(mut body: Value, object: &Object) -> Value {
     body
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    pub fn new(context: &'a Context, owner: Arc<Object>, is_retry: bool) -> Self {
+        let (changes, has_written, confirmed) = Default::default();
+        Self { context, owner, is_retry, changes, has_written, confirmed, takes_orphans: true }
+    }
+
     /// What must precede any step: our finalizer on the owner, and our label on its children.
     pub async fn prepare(
         &mut self,
@@ -72,12 +81,29 @@ impl Writer<'_> {
         self.patch(&owner, json!({"metadata": {"finalizers": finalizers}})).await.map(drop)
     }
 
-    pub async fn run(&mut self, steps: &[Step]) -> Done {
+    pub async fn run(&mut self, group: &Group) -> Done {
+        let Some((key, uid)) = &group.owner else { return self.take(&group.steps).await };
+        let other = self.context.cache.get(key).filter(|other| *other.uid == *uid);
+        let mut deputy = Writer::new(self.context, other.ok_or(Interruption::Replan)?, false);
+        let result = deputy.take(&group.steps).await;
+        self.changes += deputy.changes;
+        self.has_written |= deputy.has_written;
+        result
+    }
+
+    async fn take(&mut self, steps: &[Step]) -> Done {
         for Step(action) in steps {
+            self.takes_orphans = !matches!(action, Action::CreateOnce(_));
             match action {
+                Action::Confirm { key, state } => self.confirm(key, state).await?,
+                Action::CreateUnowned(wanted) => self.create_unowned(wanted).await?,
+                Action::DeleteReferenced { key, uid } => self.delete_referenced(key, uid).await?,
                 Action::Apply(wanted) | Action::CreateOnce(wanted) => {
                     let key = self.owner.key.beside(wanted.kind, &wanted.name);
                     match self.context.cache.get(&key) {
+                        None if matches!(action, Action::CreateOnce(_)) => {
+                            self.post(&key, wanted).await?
+                        }
                         None => self.create(&key, wanted).await?,
                         Some(live) if !live.is_controlled_by(&self.owner) => {
                             return Err(self.catch_up(&key).await);
@@ -98,6 +124,14 @@ impl Writer<'_> {
             }
         }
         Ok(())
+    }
+
+    async fn post(&mut self, key: &Key, wanted: &Wanted) -> Done {
+        match self.write(key, Write::Create, &self.marked(&wanted.body, wanted), None).await {
+            Ok(_) => Ok(()),
+            Err(error) if error.code == ApiError::CONFLICT => Err(self.catch_up(key).await),
+            Err(error) => Err(failed("create", key, error)),
+        }
     }
 
     async fn create(&mut self, key: &Key, wanted: &Wanted) -> Done {
@@ -197,7 +231,7 @@ impl Writer<'_> {
         }
     }
 
-    async fn write(
+    pub async fn write(
         &mut self,
         key: &Key,
         how: Write,
@@ -224,7 +258,9 @@ impl Writer<'_> {
         let cached = self.context.cache.get(key);
         match self.context.server.read(key).await {
             Err(error) => return failed("read", key, error),
-            Ok(Some(live)) if *key == self.owner.key => self.context.cache.remember(Arc::new(live)),
+            Ok(Some(live)) if self.context.whole_kinds.contains(&key.kind) => {
+                self.context.cache.remember(Arc::new(live));
+            }
             Ok(Some(live)) => return self.claim(Arc::new(live)).await,
             Ok(None) => cached.iter().for_each(|gone| self.context.cache.forget(key, &gone.uid)),
         }

@@ -159,7 +159,7 @@ impl History {
         let expiries = end.gauges.iter().flat_map(|gauges| &gauges.certificates);
         let expiries =
             expiries.filter_map(|(_, at)| Timestamp::now().duration_until(*at).try_into().ok());
-        retry.into_iter().chain(resync).chain(expiries).min()
+        retry.into_iter().chain(resync).chain(expiries).chain(end.look_again).min()
     }
 }
 
@@ -177,7 +177,7 @@ mod tests {
     }
 
     fn ended(problems: &[Problem]) -> PassEnd {
-        let gauges = Some(Gauges { ready: true, certificates: Vec::new() });
+        let gauges = Some(Gauges::default());
         PassEnd { problems: problems.to_vec(), gauges, ..Default::default() }
     }
 
@@ -198,7 +198,8 @@ mod tests {
     fn a_certificate_brings_a_pass_when_it_expires_and_not_after() {
         let delay = |seconds| {
             let at = Timestamp::from_second(Timestamp::now().as_second() + seconds).unwrap();
-            let gauges = Some(Gauges { ready: true, certificates: vec![("c".into(), at)] });
+            let gauges =
+                Some(Gauges { certificates: vec![("c".into(), at)], ..Default::default() });
             History::default().next_delay(&PassEnd { gauges, ..Default::default() }, &timers())
         };
         assert!((3000..=3600).contains(&delay(3600).unwrap().as_secs()));

@@ -7,7 +7,9 @@ use anyhow::{Context, bail};
 use serde_json::json;
 
 use super::leadership::Fence;
+use crate::MANAGED_BY_LABEL;
 use crate::cli::Connection;
+use crate::cluster::kind::{Kind, Role};
 use crate::cluster::live::LiveServer;
 use crate::cluster::object::Object;
 use crate::cluster::server::{ApiError, Server, Write};
@@ -24,10 +26,9 @@ pub(crate) async fn release_finalizers(
     let server = LiveServer::connect(connection, identity).await?;
     let server = server.fenced_by(Arc::new(Fence::always_open()));
     let mut code = ExitCode::SUCCESS;
-    for Registration { kind, finalizer, .. } in registrations {
-        let Some(finalizer) = finalizer else { continue };
+    for (kind, finalizer, label) in registrations.iter().flat_map(|r| held_kinds(r, identity)) {
         for namespace in connection.scopes() {
-            let objects = match server.list(*kind, namespace.as_deref(), None).await {
+            let objects = match server.list(kind, namespace.as_deref(), label).await {
                 Err(error) if error.code == ApiError::NOT_FOUND => continue,
                 listed => listed.with_context(|| format!("could not list {}", kind.plural))?,
             };
@@ -45,6 +46,24 @@ pub(crate) async fn release_finalizers(
         }
     }
     Ok(code)
+}
+
+type Label = Option<(&'static str, &'static str)>;
+
+/// Each kind that may carry a finalizer of ours, with that finalizer and the label to list by.
+fn held_kinds(
+    registration: &Registration,
+    identity: &Identity,
+) -> Vec<(Kind, &'static str, Label)> {
+    let held = registration.watches.iter().filter_map(|watch| match watch.role {
+        Role::Reconciled => Some((watch.kind, registration.finalizer?, None)),
+        Role::Children => {
+            let label = Some((MANAGED_BY_LABEL, identity.name));
+            Some((watch.kind, registration.child_finalizer?, label))
+        }
+        Role::Shared { .. } | Role::Referenced { .. } => None,
+    });
+    held.collect()
 }
 
 async fn release(server: &LiveServer, mut object: Object, finalizer: &str) -> anyhow::Result<()> {

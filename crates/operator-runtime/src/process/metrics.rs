@@ -54,6 +54,8 @@ pub(crate) struct Metrics {
     leadership: Family<Labels, Gauge>,
     ready: Family<Labels, Gauge>,
     expiry: Family<Labels, Gauge>,
+    /// The operator's own gauges of each object, by name.
+    own: HashMap<&'static str, Family<Labels, Gauge>>,
     certificates: Mutex<HashMap<Key, Vec<Labels>>>,
     resident_bytes: Gauge,
     cpu_seconds: Counter<f64, AtomicU64>,
@@ -111,6 +113,7 @@ impl Metrics {
             expiry: register(r, "quintet_certificate_expiry_timestamp_seconds", "When it expires"),
             resident_bytes: register(r, "process_resident_memory_bytes", "Resident memory"),
             cpu_seconds: register(r, "process_cpu_seconds", "User and system CPU time"),
+            own: HashMap::new(),
             certificates: Mutex::default(),
             seconds,
             registry,
@@ -126,6 +129,17 @@ impl Metrics {
             metrics.depth.get_or_create(&queue(kind)).get();
         }
         metrics
+    }
+
+    /// Registers an operator's own gauges, each given by its name and help text.
+    pub fn with_gauges<'a>(
+        mut self,
+        gauges: impl Iterator<Item = &'a (&'static str, &'static str)>,
+    ) -> Self {
+        for (name, help) in gauges {
+            self.own.entry(name).or_insert_with(|| register(&mut self.registry, name, help));
+        }
+        self
     }
 
     pub fn leadership(&self, lease: &str) -> Gauge {
@@ -167,6 +181,13 @@ impl Metrics {
     fn measure_object(&self, key: &Key, end: &PassEnd) {
         let object = [("kind", key.kind.name), ("namespace", &key.namespace), ("name", &key.name)];
         let object: Labels = object.map(|(label, value)| (label, value.into())).into();
+        for (name, family) in &self.own {
+            let mut values = end.gauges.iter().flat_map(|gauges| &gauges.values);
+            match values.find(|(given, _)| given == name) {
+                Some((_, value)) => _ = family.get_or_create(&object).set(*value),
+                None => _ = family.remove(&object),
+            }
+        }
         let mut certificates = self.certificates.lock();
         let earlier = certificates.remove(key).unwrap_or_default();
         let mut current = Vec::new();
@@ -193,6 +214,7 @@ impl Metrics {
     pub fn forget_all_objects(&self) {
         self.ready.clear();
         self.expiry.clear();
+        self.own.values().for_each(Family::clear);
         self.certificates.lock().clear();
     }
 

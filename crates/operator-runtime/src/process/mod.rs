@@ -25,11 +25,11 @@ use self::http::Health;
 use self::leadership::{Candidate, Fence};
 use self::metrics::Metrics;
 use self::queue::Queue;
+use crate::Mode;
 use crate::cli::RunFlags;
 use crate::cluster::Wake;
 use crate::cluster::cache::Cache;
 use crate::cluster::live::LiveServer;
-use crate::cluster::references::References;
 use crate::operator::Assembly;
 use crate::pass::Context;
 
@@ -40,7 +40,9 @@ pub(crate) async fn run(operator: Assembly, flags: RunFlags) -> anyhow::Result<E
     let stop_requested = stop_signal()?;
 
     let server = LiveServer::connect(&connection, &identity).await?;
-    let metrics = Arc::new(Metrics::new(&operator.kinds(), workers.get(), server.requests()));
+    let metrics = Metrics::new(&operator.kinds(), workers.get(), server.requests());
+    let gauges = operator.controllers.iter().flat_map(|(registration, _)| registration.gauges);
+    let metrics = Arc::new(metrics.with_gauges(gauges));
     let queue = Arc::new(Queue::new(metrics.clone()));
     let wake: Wake = Arc::new({
         let queue = queue.clone();
@@ -48,11 +50,14 @@ pub(crate) async fn run(operator: Assembly, flags: RunFlags) -> anyhow::Result<E
     });
     let fence =
         Arc::new(if election.leader_elect { Fence::default() } else { Fence::always_open() });
+    let cache = Arc::new(Cache::new(operator.kinds(), wake));
     let context = Arc::new(Context {
         identity,
         server: Arc::new(server.fenced_by(fence.clone())),
-        cache: Arc::new(Cache::new(operator.kinds(), wake.clone())),
-        references: Arc::new(References::new(wake)),
+        references: cache.references.clone(),
+        cache,
+        mode: Mode::Run,
+        whole_kinds: operator.whole_kinds(),
         deadline: timers.pass_timeout,
     });
 

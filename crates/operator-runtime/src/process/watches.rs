@@ -59,12 +59,16 @@ pub(super) fn all(
     };
     for watch in operator.watches() {
         let (kind, mut waiting_for_crd) = (watch.kind, Vec::new());
-        for namespace in scopes {
+        for namespace in watch.scopes(scopes) {
             let mut source = Source::new(kind, namespace.clone());
             source.is_optional = watch.is_optional;
             waiting_for_crd.push(source.crd_changed.clone());
             let consumer = match watch.role {
                 Role::Reconciled => context.cache.clone().consumer(kind, namespace.clone()),
+                Role::Shared { only, .. } => {
+                    source.name = only.map(String::from);
+                    context.cache.clone().consumer(kind, namespace.clone())
+                }
                 Role::Children => {
                     source.label_selector =
                         Some(format!("{MANAGED_BY_LABEL}={}", operator.identity.name));
@@ -80,7 +84,8 @@ pub(super) fn all(
             add(source, consumer);
         }
         let is_ours = watch.role == Role::Reconciled;
-        if is_ours || (watch.is_optional && kind.group().contains('.')) {
+        let is_built_in = !kind.group().contains('.') || kind.group().ends_with(".k8s.io");
+        if is_ours || (watch.is_optional && !is_built_in) {
             let source = Source {
                 name: Some(kind.crd_name()),
                 changes_only: !is_ours,
