@@ -1,0 +1,124 @@
+{{- define "operator.rules" }}
+- apiGroups: [dataplane.openstack.org]
+  resources: [openstackdataplanedeployments, openstackdataplanenodesets]
+  verbs: [get, list, watch]
+- apiGroups: [dataplane.openstack.org]
+  resources: [openstackdataplanedeployments/status, openstackdataplanenodesets/status]
+  verbs: [patch]
+# Some clusters demand this of whoever sets blockOwnerDeletion on a child.
+- apiGroups: [dataplane.openstack.org]
+  resources: [openstackdataplanedeployments/finalizers, openstackdataplanenodesets/finalizers]
+  verbs: [update]
+- apiGroups: [dataplane.openstack.org]
+  resources: [openstackdataplaneservices]
+  verbs: [get, list, watch, create, patch]
+# No delete: a Job is never replaced.
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [get, list, watch, create, patch]
+- apiGroups: [""]
+  resources: [secrets, serviceaccounts]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, watch]
+# A run's summary is its pod's termination message.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create]
+# On OpenShift, this role lets a Job pull from the cluster's registry.
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [rolebindings]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [clusterroles]
+  resourceNames: [registry-viewer]
+  verbs: [bind]
+# The rest are optional APIs.
+- apiGroups: [network.openstack.org]
+  resources: [dnsdata, ipsets]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [network.openstack.org]
+  resources: [dnsmasqs, netconfigs]
+  verbs: [get, list, watch]
+- apiGroups: [baremetal.openstack.org]
+  resources: [openstackbaremetalsets]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [core.openstack.org]
+  resources: [openstackcontrolplanes, openstackversions]
+  verbs: [get, list, watch]
+- apiGroups: [cert-manager.io]
+  resources: [certificates]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [cert-manager.io]
+  resources: [issuers]
+  verbs: [get, list, watch]
+- apiGroups: [k8s.cni.cncf.io]
+  resources: [network-attachment-definitions]
+  verbs: [get, list, watch]
+{{- end }}
+
+{{- define "operator.clusterRules" }}
+# To learn which status fields the installed CRDs have, and when an optional API comes or goes.
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames:
+    - openstackdataplanedeployments.dataplane.openstack.org
+    - openstackdataplanenodesets.dataplane.openstack.org
+    - dnsdata.network.openstack.org
+    - dnsmasqs.network.openstack.org
+    - ipsets.network.openstack.org
+    - netconfigs.network.openstack.org
+    - openstackbaremetalsets.baremetal.openstack.org
+    - openstackcontrolplanes.core.openstack.org
+    - openstackversions.core.openstack.org
+    - certificates.cert-manager.io
+    - issuers.cert-manager.io
+    - network-attachment-definitions.k8s.cni.cncf.io
+    - clusterimagepolicies.config.openshift.io
+    - imagedigestmirrorsets.config.openshift.io
+    - imagecontentsourcepolicies.operator.openshift.io
+    - machineconfigs.machineconfiguration.openshift.io
+  verbs: [list, watch]
+# openstack-operator's Lease, wherever that operator runs.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [40ba705e.openstack.org]
+  verbs: [get, list, watch]
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [clusterroles]
+  resourceNames: [registry-viewer]
+  verbs: [list, watch]
+# OpenShift's registry mirrors, which hosts learn from the inventory.
+- apiGroups: [config.openshift.io]
+  resources: [clusterimagepolicies, imagedigestmirrorsets]
+  verbs: [list, watch]
+- apiGroups: [operator.openshift.io]
+  resources: [imagecontentsourcepolicies]
+  verbs: [list, watch]
+- apiGroups: [machineconfiguration.openshift.io]
+  resources: [machineconfigs]
+  resourceNames: [99-master-generated-registries]
+  verbs: [list, watch]
+{{- end }}
+
+{{/* Not upstream's Lease, which its control-plane controllers still need. */}}
+{{- define "operator.lease" }}dataplane-operator{{ end }}
+
+{{- define "operator.args" }}
+{{- if .Values.standalone }}
+- --standalone
+{{- end }}
+{{- with .Values.runnerImage }}
+- --runner-image={{ . }}
+{{- end }}
+{{- if not .Values.defaultServices }}
+- --default-services=false
+{{- end }}
+{{- if .Values.upstreamHasNoDataplane }}
+- --upstream-has-no-dataplane
+{{- end }}
+{{- end }}
