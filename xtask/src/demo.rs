@@ -12,6 +12,7 @@ use crate::{interruption, objects, operators::Operator, stage, unless_interrupte
 struct Demo {
     _operators: Vec<e2e::Operator>,
     _pods: StandIn,
+    _jobs: StandIn,
     plane: ControlPlane,
 }
 
@@ -38,13 +39,16 @@ async fn play(operators: &[&Operator]) -> Result<Demo> {
     println!("Pods are simulated: there is no node, so a stand-in reports each one as ready.");
     let plane = ControlPlane::start(WORKLOAD_CONTROLLERS).await?;
     let pods = StandIn::ready_pods(Api::all(plane.client().await?));
+    println!("Jobs are simulated too: a stand-in ends each one, and no playbook is run.");
+    let jobs = e2e::dataplane::jobs(e2e::dataplane::Scope::all(plane.client().await?));
     let home = plane.namespace_named("default").await?;
 
     let mut running = Vec::new();
     let mut resources = 0;
     for operator in operators {
         println!("\nInstalling charts/{}, and running it with the chart's RBAC", operator.name);
-        let command = stage::install(operator, &plane).await?.operator().await?;
+        let release = stage::install_with(operator, &plane, (operator.demo_values)()).await?;
+        let command = release.operator().await?;
         let process = command.with_own_timers().args(["--leader-elect"]).quiet().start().await?;
         let folder = cargo::workspace().join("examples").join(operator.name);
         let examples = manifest::files_under(&folder)?;
@@ -53,12 +57,14 @@ async fn play(operators: &[&Operator]) -> Result<Demo> {
             let shown = show(operator, &home, &example).await;
             resources += shown.inspect_err(|_| eprintln!("\n{}", process.log()))?;
         }
-        let kinds = operator.kinds.join(",") + ",deployments,services";
+        let kinds = operator.kinds.join(",") + "," + operator.children;
         println!("\n{}", plane.kubectl(&["get", &kinds, "--all-namespaces"]).await?.trim_end());
         running.push(process);
     }
-    println!("\nAll {resources} resources reached their state. Their pods were simulated.");
-    Ok(Demo { _operators: running, _pods: pods, plane })
+    println!(
+        "\nAll {resources} resources reached their state. Their pods and Jobs were simulated."
+    );
+    Ok(Demo { _operators: running, _pods: pods, _jobs: jobs, plane })
 }
 
 /// Applies one example and follows its resources. Returns how many it has.

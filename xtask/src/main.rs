@@ -2,10 +2,12 @@
 
 mod bench;
 mod conformance;
+mod dataplane;
 mod demo;
 mod download;
 mod frontier;
 mod gen_crds;
+mod kuttl;
 mod objects;
 mod operators;
 mod reference;
@@ -52,13 +54,14 @@ enum Command {
         #[arg(long)]
         check: bool,
     },
-    /// Hold the operators against upstream's CRDs, samples and recordings
+    /// Hold the operators against upstream's CRDs, samples and recordings, and against outside tools
     Conformance {
         #[command(flatten)]
         operators: Selection,
-        /// A folder with one for each upstream, such as frontier/{crds,samples,recorded}
+        /// A folder with one for each upstream, such as frontier/{crds,samples,recorded}. Without
+        /// it, only the cases that need none run
         #[arg(long, value_name = "DIR")]
-        corpus: PathBuf,
+        corpus: Option<PathBuf>,
     },
     /// Measure release builds on a local control plane
     Bench {
@@ -72,7 +75,12 @@ enum Command {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     e2e::install_tls_provider();
-    match run(Cli::parse().command).await {
+    let outcome = if kuttl::oc::is_called() {
+        kuttl::oc::run().await
+    } else {
+        run(Cli::parse().command).await
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
@@ -90,7 +98,7 @@ async fn run(command: Command) -> Result<()> {
         Command::Test { .. } => test::run().await,
         Command::GenCrds { check } => gen_crds::run(check).await,
         Command::Conformance { operators, corpus } => {
-            unless_interrupted(conformance::run(&operators.get(), &corpus)).await
+            unless_interrupted(conformance::run(&operators.get(), corpus.as_deref())).await
         }
         Command::Bench { operators, options } => {
             unless_interrupted(bench::run(&operators.get(), &options)).await

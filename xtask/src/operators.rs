@@ -11,17 +11,42 @@ use futures::future::LocalBoxFuture;
 use k8s_openapi::api::core::v1::Secret;
 use serde_json::Value;
 
-use crate::{bench, conformance::Report, frontier};
+use crate::{bench, conformance::Report, dataplane, frontier};
 
-pub const OPERATORS: &[Operator] = &[Operator {
-    name: "frontier-operator",
-    upstream: "frontier",
-    kinds: &[frontier::KIND],
-    progress: frontier::progress,
-    secrets: frontier::secrets,
-    conformance: |operator, corpus, report| Box::pin(frontier::conform(operator, corpus, report)),
-    bench: |operator, binary, options| Box::pin(frontier::bench(operator, binary, options)),
-}];
+pub const OPERATORS: &[Operator] = &[
+    Operator {
+        name: "frontier-operator",
+        upstream: "frontier",
+        kinds: &[frontier::KIND],
+        progress: frontier::progress,
+        secrets: frontier::secrets,
+        demo_values: Value::default,
+        children: "deployments,services",
+        without_stated_limits: |_| {},
+        conformance_without_corpus: |_, _| Box::pin(async { Ok(()) }),
+        conformance: |operator, corpus, report| {
+            Box::pin(frontier::conform(operator, corpus, report))
+        },
+        bench: |operator, binary, options| Box::pin(frontier::bench(operator, binary, options)),
+    },
+    Operator {
+        name: "dataplane-operator",
+        upstream: "dataplane",
+        kinds: &[dataplane::NODE_SET, dataplane::DEPLOYMENT],
+        progress: dataplane::progress,
+        secrets: dataplane::secrets,
+        demo_values: dataplane::standalone,
+        children: "jobs",
+        without_stated_limits: dataplane::without_webhook_rules,
+        conformance_without_corpus: |operator, report| {
+            Box::pin(dataplane::conform_to_ansible(operator, report))
+        },
+        conformance: |operator, corpus, report| {
+            Box::pin(dataplane::conform(operator, corpus, report))
+        },
+        bench: |operator, binary, options| Box::pin(dataplane::bench(operator, binary, options)),
+    },
+];
 
 type Task<'a> = LocalBoxFuture<'a, Result<()>>;
 
@@ -36,6 +61,14 @@ pub struct Operator {
     pub progress: fn(&Value) -> Progress,
     /// Fresh Secrets for all that one of its resources refers to.
     pub secrets: fn(&Value) -> Result<Vec<Secret>>,
+    /// Its chart's values in the demo.
+    pub demo_values: fn() -> Value,
+    /// What the demo lists beside its resources, as `kubectl get` takes them.
+    pub children: &'static str,
+    /// Takes out of one of its CRDs the limits that it is documented to add to upstream's.
+    pub without_stated_limits: fn(&mut Value),
+    /// Its cases that need outside programs, but none of upstream's files.
+    pub conformance_without_corpus: for<'a> fn(&'static Operator, &'a mut Report) -> Task<'a>,
     /// Its cases, beyond the comparison of CRDs.
     pub conformance: for<'a> fn(&'static Operator, &'a Path, &'a mut Report) -> Task<'a>,
     /// Its measurements of the given binary.

@@ -15,9 +15,19 @@ use crate::{
 
 /// Installs the operator's chart for all namespaces, over any CRD that is there.
 pub async fn install(operator: &Operator, plane: &ControlPlane) -> Result<Release> {
+    install_with(operator, plane, Value::Null).await
+}
+
+/// As [`install`], with values for the chart.
+pub async fn install_with(
+    operator: &Operator,
+    plane: &ControlPlane,
+    mut values: Value,
+) -> Result<Release> {
     let home = plane.namespace_named(&format!("{}-system", operator.upstream)).await?;
     // A local process takes the pod's place.
-    Chart::of(operator.name).install_with(&home, &json!({"replicas": 0}), Chart::TAKE_OVER).await
+    values["replicas"] = json!(0);
+    Chart::of(operator.name).install_with(&home, &values, Chart::TAKE_OVER).await
 }
 
 /// An object on a plane, known by the manifest that it came from.

@@ -37,9 +37,12 @@ impl Report {
     }
 }
 
-pub async fn run(operators: &[&'static Operator], corpus: &Path) -> Result<()> {
-    let mut report = Report { corpus: corpus.to_owned(), ..Report::default() };
+pub async fn run(operators: &[&'static Operator], corpus: Option<&Path>) -> Result<()> {
+    let mut report =
+        Report { corpus: corpus.map(Path::to_owned).unwrap_or_default(), ..Report::default() };
     for operator in operators {
+        (operator.conformance_without_corpus)(operator, &mut report).await?;
+        let Some(corpus) = corpus else { continue };
         let folder = corpus.join(operator.upstream);
         ensure!(
             !manifest::files_under(&folder)?.is_empty(),
@@ -49,13 +52,15 @@ pub async fn run(operators: &[&'static Operator], corpus: &Path) -> Result<()> {
         let ours = gen_crds::crds(operator).await?;
         for (file, theirs) in upstream_crds(&folder, &ours)? {
             let claim = format!("our {} accepts and keeps as much", objects::name(&theirs));
+            let mut ours = ours.clone();
+            ours.iter_mut().for_each(operator.without_stated_limits);
             report.case(&file, &claim, crds::compare(&theirs, &ours));
         }
         (operator.conformance)(operator, &folder, &mut report).await?;
     }
     println!("\n{} passed, {} failed", report.passed, report.failed);
     ensure!(report.failed == 0, "some cases failed");
-    ensure!(report.passed > 0, "the corpus has no case");
+    ensure!(report.passed > 0, "no case ran: give a --corpus that has some");
     Ok(())
 }
 
