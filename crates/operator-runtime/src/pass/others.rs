@@ -1,0 +1,76 @@
+//! Steps on objects that aren't children.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::steps::{Done, Interruption, Writer, failed};
+use crate::Wanted;
+use crate::cluster::object::{Key, Object};
+use crate::cluster::references::Interest;
+use crate::cluster::server::{ApiError, Write};
+use crate::plan::Expected;
+
+fn is_as_expected(live: Option<&Object>, expected: &Expected) -> bool {
+    match (live, expected) {
+        (None, Expected::Absent) => true,
+        (Some(live), Expected::Version(version)) => *live.version == *version,
+        (Some(live), Expected::Spec { uid, generation }) => {
+            *live.uid == *uid && live.generation == *generation
+        }
+        _ => false,
+    }
+}
+
+impl Writer<'_> {
+    pub(super) async fn confirm(&mut self, key: &Key, expected: &Expected) -> Done {
+        if self.confirmed.iter().any(|(known, state)| known == key && state == expected) {
+            return Ok(());
+        }
+        let live = self.context.server.read(key).await.map_err(|e| failed("read", key, e))?;
+        if is_as_expected(live.as_ref(), expected) {
+            self.confirmed.push((key.clone(), expected.clone()));
+            return Ok(());
+        }
+        self.learn(key, live);
+        Err(Interruption::Replan)
+    }
+
+    pub(super) async fn create_unowned(&mut self, wanted: &Wanted) -> Done {
+        let key = self.owner.key.beside(wanted.kind, &wanted.name);
+        if self.context.cache.get(&key).is_some() {
+            return Ok(());
+        }
+        let mut body = wanted.body.clone();
+        body["metadata"]["namespace"] = json!(key.namespace);
+        match self.write(&key, Write::Create, &body, None).await {
+            // Another pass was quicker, and the watch is about to say so.
+            Err(error) if error.code != ApiError::CONFLICT => Err(failed("create", &key, error)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) async fn delete_referenced(&mut self, key: &Key, uid: &str) -> Done {
+        match self.context.server.delete(key, uid).await {
+            Err(error) if !error.is_stale() => return Err(failed("delete", key, error)),
+            Err(_gone_already) => {}
+            Ok(()) => tracing::info!(child = %key, "deleted"),
+        }
+        self.context.cache.forget(key, uid);
+        self.context.references.expire(&Interest::Named(key.clone()));
+        Ok(())
+    }
+
+    /// Brings whichever cache holds `key` up to a live read.
+    fn learn(&self, key: &Key, live: Option<Object>) {
+        let (cache, cached) = (&self.context.cache, self.context.cache.get(key));
+        match live {
+            Some(live) if cached.is_some() || self.context.whole_kinds.contains(&key.kind) => {
+                cache.remember(Arc::new(live));
+            }
+            Some(_) => {}
+            None => cached.iter().for_each(|gone| cache.forget(key, &gone.uid)),
+        }
+        self.context.references.expire(&Interest::Named(key.clone()));
+    }
+}
