@@ -28,7 +28,7 @@ macro_rules! agree_on {
 
 agree_on! {
     deployment: 600,
-    deployment_with_one_feature: 1500,
+    deployment_with_one_feature: 1000,
     job: 400,
     service: 400,
     secret: 150,

@@ -70,7 +70,7 @@ fn owners(owners: &[OwnerReference], at: Field) -> Verdict {
         for (name, value) in [("kind", &owner.kind), ("name", &owner.name), ("uid", &owner.uid)] {
             at.field(name).require(!value.is_empty(), "use an owner read from the cluster")?;
         }
-        let is_event = owner.api_version == "v1" && owner.kind == "Event";
+        let is_event = matches!(&*owner.api_version, "v1" | "/v1") && owner.kind == "Event";
         at.conflict_if(is_event, "is an Event, which can own nothing", "choose another owner")
     })?;
     let controllers = owners.iter().filter(|owner| owner.controller == Some(true)).count();
