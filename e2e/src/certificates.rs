@@ -96,3 +96,18 @@ fn params(name: &str, hosts: &[&str], expiry: Timestamp) -> Result<CertificatePa
     params.not_after = date_time_ymd(1970, 1, 1) + since_epoch;
     Ok(params)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_certificate_has_its_issuer_and_the_chosen_expiry() {
+        let expiry: Timestamp = "2020-02-03T04:05:06Z".parse().unwrap();
+        let pair = Authority::new("test").unwrap().server_expiring(&["edge"], expiry).unwrap();
+        let (_, pem) = x509_parser::pem::parse_x509_pem(pair.certificate.as_bytes()).unwrap();
+        let certificate = pem.parse_x509().unwrap();
+        assert_eq!(certificate.issuer().to_string(), "CN=test");
+        assert_eq!(certificate.validity().not_after.timestamp(), expiry.as_second());
+    }
+}

@@ -36,7 +36,7 @@ impl Chart {
         Self::at(operator, cargo::workspace().join("charts").join(operator))
     }
 
-    /// The same chart from another folder, or from an archive.
+    /// The same chart from another folder.
     pub fn at(operator: &str, path: PathBuf) -> Self {
         Self { operator: operator.to_owned(), path }
     }
@@ -85,14 +85,14 @@ impl Chart {
         flags: &[&str],
     ) -> Result<Release> {
         let plane = namespace.plane();
+        let crds = if values["crds"]["enabled"] == false { Vec::new() } else { self.crd_files()? };
         let mut helm = plane.tool("helm", &["upgrade", "--install", &self.operator])?;
         helm.arg(&self.path).args(["--namespace", namespace.name(), "--values=-"]).args(flags);
         process::run(helm, &values.to_string()).await?;
-        if values["crds"]["enabled"] != false {
-            for file in manifest::files_under(&self.crd_folder())? {
-                let name = file.file_stem().unwrap_or_default().to_string_lossy();
-                plane.wait_until_served(&name).await?;
-            }
+        for file in crds {
+            plane
+                .wait_until_served(&file.file_stem().unwrap_or_default().to_string_lossy())
+                .await?;
         }
         Ok(Release { operator: self.operator.clone(), namespace: namespace.clone() })
     }

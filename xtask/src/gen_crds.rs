@@ -41,8 +41,19 @@ pub async fn run(check: bool) -> Result<()> {
     Ok(())
 }
 
+/// The operator's CRDs, provided that its chart installs the same.
+pub async fn shipped_crds(operator: &Operator) -> Result<Vec<Value>> {
+    let (printed, mut shipped) = (crds(operator).await?, Vec::new());
+    for file in Chart::of(operator.name).crd_files()? {
+        shipped.extend(manifest::read::<Value>(&file)?);
+    }
+    let is_current = printed.iter().all(|crd| shipped.contains(crd));
+    ensure!(is_current, "{}'s chart has old CRDs. Run `cargo xtask gen-crds`", operator.name);
+    Ok(printed)
+}
+
 /// The CRDs that the operator's binary prints.
-pub async fn crds(operator: &Operator) -> Result<Vec<Value>> {
+async fn crds(operator: &Operator) -> Result<Vec<Value>> {
     let mut command = Command::new(cargo::binary(operator.name).await?);
     command.arg("crds").env_clear();
     manifest::parse(&process::run(command, "").await?)

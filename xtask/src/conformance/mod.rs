@@ -46,7 +46,7 @@ pub async fn run(operators: &[&'static Operator], corpus: &Path) -> Result<()> {
             "{} has no YAML file. It should hold crds/, samples/ or recorded/",
             folder.display()
         );
-        let ours = gen_crds::crds(operator).await?;
+        let ours = gen_crds::shipped_crds(operator).await?;
         for (file, theirs) in upstream_crds(&folder, &ours)? {
             let claim = format!("our {} accepts and keeps as much", objects::name(&theirs));
             report.case(&file, &claim, crds::compare(&theirs, &ours));

@@ -55,7 +55,7 @@ pub fn secrets(gateway: &Value) -> Result<Vec<Secret>> {
 }
 
 pub async fn conform(operator: &Operator, corpus: &Path, report: &mut Report) -> Result<()> {
-    let crds = gen_crds::crds(operator).await?;
+    let crds = gen_crds::shipped_crds(operator).await?;
     samples::run(operator, &crds, corpus, report).await?;
     takeover::run(operator, &crds, corpus, report).await
 }
