@@ -138,6 +138,12 @@ impl Step {
         K::deserialize(body).ok().filter(|_| wanted.kind == Kind::of::<K>())
     }
 
+    /// The digest that this step would record on the object that it creates or applies.
+    pub fn digest(&self) -> Option<&str> {
+        let (Action::Apply(wanted) | Action::CreateOnce(wanted)) = &self.0 else { return None };
+        Some(&wanted.digest)
+    }
+
     /// The merge patch that this step would send, if it is a replacement that changes something.
     pub fn changes(&self) -> Option<&Value> {
         let Action::Replace { changes, .. } = &self.0 else { return None };

@@ -81,15 +81,19 @@ impl<'a> Reader<'a> {
     /// Looks, with a live read, for a child that a predecessor made and that so lacks our label.
     ///
     /// The runtime labels what is found, in this order, and observes again before any step runs.
-    pub async fn look_for_child<K: KubeObject>(&self, name: &str) -> Result<(), Problem> {
+    /// It is also returned, since nothing is labelled while the object is paused.
+    pub async fn look_for_child<K: KubeObject>(&self, name: &str) -> Result<Option<K>, Problem> {
         let key = self.key::<K>(name);
-        if could_exist(name) && self.context.cache.get(&key).is_none() {
-            let found = self.context.server.read(&key).await;
-            self.keep_strays(
-                found.map_err(|e| e.into_problem(format_args!("read {} {name}", key.kind.name)))?,
-            );
+        if !could_exist(name) || self.context.cache.get(&key).is_some() {
+            return Ok(None);
         }
-        Ok(())
+        let found = self.context.server.read(&key).await;
+        let found =
+            found.map_err(|e| e.into_problem(format_args!("read {} {name}", key.kind.name)))?;
+        let child = found.filter(|found| found.is_controlled_by(self.owner));
+        let parsed = child.as_ref().map(Object::parse).transpose();
+        self.keep_strays(child);
+        parsed
     }
 
     /// As [`look_for_child`](Self::look_for_child), for all children with a label.
