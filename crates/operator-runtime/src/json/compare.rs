@@ -45,6 +45,7 @@ fn field_covers(name: &str, live: &Value, wanted: &Value) -> bool {
                 && fields.iter().all(|(key, wanted)| match &live[key] {
                     live if DATA_MAPS.contains(&name) && wanted.is_string() => live == wanted,
                     live if is_quantity(name, key) => same_quantity(live, wanted),
+                    Value::Null if super::defaults::keeps_zero(key) => wanted.is_null(),
                     live if is_left_to_server(key, wanted) => !live.is_null() || is_empty(wanted),
                     live => field_covers(key, live, wanted),
                 })
@@ -141,7 +142,14 @@ mod tests {
     }
 
     #[test]
+    fn the_removal_of_a_zero_that_the_server_keeps_is_drift() {
+        let wanted = json!({"allowPrivilegeEscalation": false});
+        assert!(covers(&wanted, &wanted) && !covers(&json!({}), &wanted));
+    }
+
+    #[test]
     fn a_zero_that_the_server_replaces_is_no_drift() {
+        assert!(covers(&json!({"apiVersion": "v1"}), &json!({"apiVersion": ""})));
         assert!(covers(&json!({"periodSeconds": 10}), &json!({"periodSeconds": 0})));
     }
 

@@ -29,6 +29,20 @@ fn is_default(key: &str, value: &Value) -> bool {
     }
 }
 
+/// Whether the server stores a zero or `false` in this field, where it differs from no value.
+pub(super) fn keeps_zero(key: &str) -> bool {
+    matches!(
+        key,
+        "allowPrivilegeEscalation"
+            | "automountServiceAccountToken"
+            | "enableServiceLinks"
+            | "fsGroup"
+            | "runAsGroup"
+            | "runAsNonRoot"
+            | "runAsUser"
+    )
+}
+
 /// Whether the server stores a default where this field is sent as zero or empty.
 pub(super) fn replaces_zero(key: &str) -> bool {
     matches!(
@@ -37,6 +51,7 @@ pub(super) fn replaces_zero(key: &str) -> bool {
             | "successThreshold"
             | "failureThreshold"
             | "periodSeconds"
+            | "apiVersion"
             | "scheme"
             | "path"
             | "protocol"
