@@ -121,7 +121,9 @@ impl Namespace {
     pub async fn operator(&self, name: &str) -> Result<OperatorCommand> {
         let chart = Chart::of(name);
         chart.ensure_crds(&self.plane).await?;
-        let values = json!({"crds": {"enabled": false}, "watchNamespaces": [self.name]});
+        // With no replicas, the real controllers add no Pod to the test's own.
+        let values =
+            json!({"crds": {"enabled": false}, "replicas": 0, "watchNamespaces": [self.name]});
         chart.install(self, &values).await?.operator().await
     }
 }

@@ -6,7 +6,12 @@ use anyhow::{Context, Result, ensure};
 use e2e::{ControlPlane, Namespace, StandIn, WORKLOAD_CONTROLLERS, cargo, manifest, programs};
 use kube::Api;
 
-use crate::{interruption, objects, operators::Operator, stage, unless_interrupted};
+use crate::{
+    interruption, objects,
+    operators::Operator,
+    stage::{self, Applied},
+    unless_interrupted,
+};
 
 /// What must stay alive for as long as the demo is up.
 struct Demo {
@@ -65,13 +70,13 @@ async fn play(operators: &[&Operator]) -> Result<Demo> {
 async fn show(operator: &Operator, home: &Namespace, example: &Path) -> Result<usize> {
     let path = example.strip_prefix(cargo::workspace())?.display();
     println!("\n{path}");
-    let applied = stage::apply(home, &fs::read_to_string(example)?).await;
-    let mut resources = applied.with_context(|| format!("applying {path}"))?;
-    resources.retain(|object| operator.reconciles(&object.manifest));
+    let applied = stage::apply(operator, home, &fs::read_to_string(example)?).await;
+    let Applied { resources, generated_secrets } =
+        applied.with_context(|| format!("applying {path}"))?;
+    for secret in generated_secrets {
+        println!("  Secret/{secret}: generated for this run");
+    }
     for resource in &resources {
-        for secret in resource.supply_secrets(operator).await? {
-            println!("  Secret/{secret}: generated for this run");
-        }
         let title = objects::title(&resource.manifest);
         resource.converge(operator, |state| println!("  {title}: {state}")).await?;
     }

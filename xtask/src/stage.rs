@@ -49,17 +49,6 @@ impl Placed {
         Ok(json!(self.api()?.get(self.name()).await?))
     }
 
-    /// Creates the Secrets that this resource refers to and that don't exist. Returns their names.
-    pub async fn supply_secrets(&self, operator: &Operator) -> Result<Vec<String>> {
-        let mut supplied = Vec::new();
-        for secret in (operator.secrets)(&self.manifest)? {
-            if self.namespace.api::<Secret>().get_opt(&secret.name_any()).await?.is_none() {
-                supplied.push(self.namespace.put(&secret).await?.name_any());
-            }
-        }
-        Ok(supplied)
-    }
-
     /// Waits until the resource's spec is in effect, showing `observe` each state on the way.
     pub async fn converge(&self, operator: &Operator, mut observe: impl FnMut(&str)) -> Result<()> {
         let what = format!("{} to converge", objects::title(&self.manifest));
@@ -77,14 +66,39 @@ impl Placed {
     }
 }
 
-/// Applies a file's text unedited, and returns the objects in it.
-pub async fn apply(home: &Namespace, manifests: &str) -> Result<Vec<Placed>> {
+/// What applying a file led to.
+pub struct Applied {
+    /// Those of its objects that the operator reconciles.
+    pub resources: Vec<Placed>,
+    /// The Secrets that they refer to, and that neither the file nor the plane had.
+    pub generated_secrets: Vec<String>,
+}
+
+/// Applies a file's text unedited, after any Secrets that its resources would otherwise wait for.
+pub async fn apply(operator: &Operator, home: &Namespace, manifests: &str) -> Result<Applied> {
     let mut placed = Vec::new();
     for manifest in documents(manifests)? {
         placed.push(Placed::new(home, manifest).await?);
     }
+    let (resources, others): (Vec<_>, Vec<_>) =
+        placed.into_iter().partition(|object| operator.reconciles(&object.manifest));
+
+    let mut generated_secrets = Vec::new();
+    for Placed { namespace, manifest } in &resources {
+        for secret in (operator.secrets)(manifest)? {
+            let name = secret.name_any();
+            let is_in_file = others.iter().any(|other| {
+                other.manifest["kind"] == "Secret"
+                    && (other.namespace.name(), other.name()) == (namespace.name(), &name)
+            });
+            if !is_in_file && namespace.api::<Secret>().get_opt(&name).await?.is_none() {
+                namespace.put(&secret).await?;
+                generated_secrets.push(name);
+            }
+        }
+    }
     home.apply(manifests).await?;
-    Ok(placed)
+    Ok(Applied { resources, generated_secrets })
 }
 
 /// The documents in a file's text, with each `List` opened.

@@ -49,8 +49,7 @@ async fn one_gateway(operator: &Operator, binary: &Path, rest: Duration) -> Resu
         "certificateKeySecretRef": {"name": "edge-tls"},
         "caCertificateSecretRef": {"name": "edge-tls"},
     });
-    gateway.supply_secrets(operator).await?;
-    gateway.namespace.apply(&gateway.manifest.to_string()).await?;
+    stage::apply(operator, &gateway.namespace, &gateway.manifest.to_string()).await?;
     let mut process = command.start().await?;
     gateway.converge(operator, |_| {}).await?;
     process.audit().wait_until_quiet().await?;

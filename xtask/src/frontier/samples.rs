@@ -88,12 +88,10 @@ impl Player<'_> {
     }
 
     async fn reconcile(&self, text: &str, status: Option<&Value>) -> Result<()> {
-        let mut gateways = stage::apply(&self.home, text).await?;
-        gateways.retain(|object| self.operator.reconciles(&object.manifest));
+        let gateways = stage::apply(self.operator, &self.home, text).await?.resources;
         ensure!(!gateways.is_empty(), "it holds no {}", super::KIND);
         for gateway in &gateways {
             check_stored(gateway, status).await?;
-            gateway.supply_secrets(self.operator).await?;
         }
 
         let process = self.command.start().await?;
