@@ -36,7 +36,10 @@ pub(crate) fn crd_of<K: CustomResourceExt>() -> Value {
     }
     let mut crd = json::of(&K::crd());
     for version in crd["spec"]["versions"].as_array_mut().into_iter().flatten() {
-        forbid_null(&mut version["schema"]["openAPIV3Schema"]);
+        let schema = &mut version["schema"]["openAPIV3Schema"];
+        forbid_null(schema);
+        // Go's CRDs take an object without a spec. It then gets a status that says so.
+        schema.as_object_mut().and_then(|root| root.remove("required"));
     }
     crd
 }
