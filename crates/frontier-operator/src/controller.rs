@@ -4,6 +4,7 @@ use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::{ConfigMap, Pod, Secret, Service};
 use k8s_openapi::api::policy::v1::PodDisruptionBudget;
 use kube::ResourceExt;
+use kube_builders::names::NameRule;
 use operator_runtime::{
     Operator, Outcome, Plan, Problem, Reader, Reconciler, Report, Subject, Watch, async_trait,
 };
@@ -60,16 +61,18 @@ impl Reconciler for Gateways {
             serves_monitors: reader.serves::<ServiceMonitor>(),
             ..Default::default()
         };
-        let Ok(gateway) = Gateway::new(cluster, &self.images) else { return Ok(seen) };
         if plan::may_have_unlabelled_children(cluster, &seen) {
-            look_for_upstreams_children(Names(&cluster.name_any()), reader).await?;
-        }
-        for name in gateway.source_secrets() {
-            seen.sources.extend(reader.referenced::<Secret>(name).await?);
+            // While the resource is paused they stay unlabelled, and status must still count them.
+            let found = look_for_upstreams_children(Names(&cluster.name_any()), reader).await?;
+            seen.deployments.extend(found);
         }
         for name in plan::deployments_with_unready_pods(&seen) {
             // Pods only explain a delay, so being unable to read them stops nothing.
             seen.pods.extend(reader.labelled::<Pod>(APP_LABEL, &name).await.unwrap_or_default());
+        }
+        let Ok(gateway) = Gateway::new(cluster, &self.images) else { return Ok(seen) };
+        for name in gateway.source_secrets() {
+            seen.sources.extend(reader.referenced::<Secret>(name).await?);
         }
         if plan::renames_a_service(&gateway, &seen) {
             seen.foreign_services = reader.foreign().await?;
@@ -93,9 +96,17 @@ impl Reconciler for Gateways {
     }
 }
 
-/// frontlas comes last: once it is labelled, nobody looks again.
-async fn look_for_upstreams_children(names: Names<'_>, reader: &Reader<'_>) -> Result<(), Problem> {
+/// frontlas comes last: once it is labelled, nobody looks again. Gives the Deployments found.
+async fn look_for_upstreams_children(
+    names: Names<'_>,
+    reader: &Reader<'_>,
+) -> Result<Vec<Deployment>, Problem> {
     let workloads = [Role::Frontier, Role::Frontlas].map(|role| names.workload(role));
+    let mut deployments = Vec::new();
+    // Upstream could make nothing for such a name, and the server would refuse the selector.
+    if !workloads.iter().all(|name| NameRule::LabelValue.allows(name)) {
+        return Ok(deployments);
+    }
     for workload in &workloads {
         reader.look_for_children::<Service>(APP_LABEL, workload).await?;
     }
@@ -104,7 +115,7 @@ async fn look_for_upstreams_children(names: Names<'_>, reader: &Reader<'_>) -> R
         reader.look_for_child::<Secret>(&copies.authority).await?;
     }
     for workload in &workloads {
-        reader.look_for_child::<Deployment>(workload).await?;
+        deployments.extend(reader.look_for_child::<Deployment>(workload).await?);
     }
-    Ok(())
+    Ok(deployments)
 }

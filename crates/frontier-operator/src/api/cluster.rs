@@ -64,7 +64,7 @@ pub struct Frontier {
     /// Further environment variables, such as `LOG_LEVEL`. A change to a Secret or ConfigMap named here restarts nothing.
     #[schemars(transform = outline)]
     pub env: Option<Vec<EnvVar>>,
-    /// Further keys of frontier's configuration file, such as `mqm`, `controlplane` or `daemon.pprof`. They are stored in a ConfigMap. The two `listen` sections belong to the operator.
+    /// Further keys of frontier's configuration file, such as `mqm`, `controlplane` or `daemon.pprof`. They are stored in a ConfigMap. The two `listen` sections and `observability.addr` belong to the operator.
     #[schemars(extend("x-kubernetes-preserve-unknown-fields" = true), with = "Option<FreeForm>")]
     pub config: Option<Map<String, Value>>,
     /// Whether to keep a PodDisruptionBudget that lets one pod go at a time, from two replicas up. Defaults to true.
@@ -92,7 +92,7 @@ pub struct Frontlas {
     /// Further environment variables, such as `LOG_LEVEL`. A change to a Secret or ConfigMap named here restarts nothing.
     #[schemars(transform = outline)]
     pub env: Option<Vec<EnvVar>>,
-    /// Further keys of frontlas's configuration file. They are stored in a ConfigMap, which replaces the image's file and so turns pprof off unless `daemon.pprof` is given. The two `listen` sections belong to the operator.
+    /// Further keys of frontlas's configuration file. They are stored in a ConfigMap, which replaces the image's file and so turns pprof off unless `daemon.pprof` is given. The two `listen` sections and `observability.addr` belong to the operator.
     #[schemars(extend("x-kubernetes-preserve-unknown-fields" = true), with = "Option<FreeForm>")]
     pub config: Option<Map<String, Value>>,
     /// Whether to keep a PodDisruptionBudget that lets one pod go at a time, from two replicas up. Defaults to true.

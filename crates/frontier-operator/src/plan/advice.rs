@@ -1,7 +1,8 @@
 //! Warnings about fields that are valid but won't do what they seem to.
 
 use super::config;
-use super::gateway::{CONTROL_PLANE, EDGEBOUND, Gateway};
+use super::endpoint::{CONTROL_PLANE, EDGEBOUND};
+use super::gateway::Gateway;
 use super::names::APP_LABEL;
 use super::version::Version;
 use crate::api::{DEFAULT_FRONTIER_PLANE_PORT, Warning};
@@ -41,7 +42,7 @@ pub fn on_spec(gateway: &Gateway) -> Vec<Warning> {
         }
         for key in config::overridden_keys(gateway, component) {
             ignored(format!(
-                "spec.{role}.config.{key} has no effect, since the operator sets it from other fields; remove it"
+                "spec.{role}.config.{key} has no effect, since Services and probes count on the operator's value; remove it"
             ));
         }
     }

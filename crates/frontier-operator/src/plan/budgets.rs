@@ -8,7 +8,8 @@ use kube::core::{Selector, SelectorExt};
 use kube_builders::PodDisruptionBudgetBuilder;
 use operator_runtime::{Problem, Step, Wanted};
 
-use super::gateway::{Component, Gateway};
+use super::component::Component;
+use super::gateway::Gateway;
 use super::names::APP_LABEL;
 use super::workloads::replicas_of;
 use super::{Observed, named};

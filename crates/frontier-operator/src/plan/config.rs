@@ -5,7 +5,8 @@ use kube_builders::{ConfigMapBuilder, Digest};
 use operator_runtime::{Problem, json};
 use serde_json::{Value, json};
 
-use super::gateway::{Component, Gateway};
+use super::component::Component;
+use super::gateway::Gateway;
 use super::names::Role;
 use super::validate::in_spec;
 
@@ -30,8 +31,12 @@ pub fn config_map(gateway: &Gateway, component: &Component) -> Result<Option<Con
     if let Some(own) = component.config {
         json::merge(&mut config, &Value::Object(own.clone()));
     }
+    for (section, key) in reserved_keys(gateway, role) {
+        if let Some(Value::Object(keys)) = config.get_mut(section) {
+            keys.remove(key);
+        }
+    }
     for (section, listen) in listeners(gateway, role) {
-        json::merge(&mut config, &json!({section: {"listen": null}}));
         json::merge(&mut config, &json!({section: {"listen": listen}}));
     }
     config.sort_all_objects();
@@ -46,10 +51,19 @@ pub fn config_map(gateway: &Gateway, component: &Component) -> Result<Option<Con
 /// The keys of the user's configuration that ours replace.
 pub fn overridden_keys(gateway: &Gateway, component: &Component) -> Vec<String> {
     let Some(own) = component.config else { return Vec::new() };
-    let sections = listeners(gateway, component.role).map(|(section, _)| section).into_iter();
-    let is_set =
-        |section: &&str| own.get(*section).is_some_and(|keys| keys.get("listen").is_some());
-    sections.filter(is_set).map(|section| format!("{section}.listen")).collect()
+    reserved_keys(gateway, component.role)
+        .filter(|(section, key)| own.get(*section).is_some_and(|keys| keys.get(key).is_some()))
+        .map(|(section, key)| format!("{section}.{key}"))
+        .collect()
+}
+
+/// The addresses that Services and probes count on, by section and key.
+fn reserved_keys(
+    gateway: &Gateway,
+    role: Role,
+) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let listen = listeners(gateway, role).map(|(section, _)| (section, "listen"));
+    listen.into_iter().chain([("observability", "addr")])
 }
 
 /// What the images' own files set, and a user may change.

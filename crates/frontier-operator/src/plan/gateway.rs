@@ -1,21 +1,15 @@
 //! A spec that has been checked, with its defaults filled in.
 
-use std::borrow::Cow;
-
-use k8s_openapi::api::core::v1::{EnvVar, NodeAffinity, SecretKeySelector};
+use k8s_openapi::api::core::v1::SecretKeySelector;
 use kube::core::ObjectMeta;
-use kube_builders::{PullPolicy, ServiceType, TrafficPolicy};
 use operator_runtime::Problem;
-use serde_json::{Map, Value};
 
-use super::names::{Names, Role};
+use super::component::Component;
+use super::endpoint::Endpoint;
+use super::names::Names;
 use super::validate::{Faults, given};
-use super::version::Version;
-use crate::api::{self, FrontierCluster, FrontierClusterSpec, PodOverrides, ServiceOptions};
+use crate::api::{self, FrontierCluster, FrontierClusterSpec};
 
-pub const SERVICEBOUND: &str = "spec.frontier.servicebound";
-pub const EDGEBOUND: &str = "spec.frontier.edgebound";
-pub const CONTROL_PLANE: &str = "spec.frontlas.controlplane";
 pub const PAIR_FIELD: &str = "spec.frontier.edgebound.tls.certificateKeySecretRef";
 pub const AUTHORITY_FIELD: &str = "spec.frontier.edgebound.tls.caCertificateSecretRef";
 pub const PASSWORD_FIELD: &str = "spec.frontlas.redis.passwordSecret";
@@ -45,42 +39,6 @@ pub struct Gateway<'a> {
     pub password: Password<'a>,
 }
 
-pub struct Component<'a> {
-    pub role: Role,
-    /// Of its Deployment, and the value of its `app` label.
-    pub name: String,
-    pub replicas: Option<i32>,
-    pub image: &'a str,
-    /// What upstream would run: it knows nothing of our default.
-    pub upstream_image: &'a str,
-    pub version: Option<Version>,
-    pub declared_version: Option<&'a str>,
-    pub pull_policy: PullPolicy,
-    pub node_affinity: Option<&'a NodeAffinity>,
-    pub pod: Cow<'a, PodOverrides>,
-    pub env: &'a [EnvVar],
-    pub config: Option<&'a Map<String, Value>>,
-    pub wants_budget: bool,
-}
-
-/// One of the three Services.
-pub struct Endpoint {
-    pub field: &'static str,
-    pub name: String,
-    pub role: Role,
-    pub service_type: ServiceType,
-    pub traffic_policy: Option<TrafficPolicy>,
-    pub ports: Vec<Port>,
-    pub options: ServiceOptions,
-}
-
-pub struct Port {
-    pub name: String,
-    pub number: i32,
-    pub node_port: Option<i32>,
-    pub node_port_field: String,
-}
-
 /// The names of the user's Secrets.
 pub struct Tls<'a> {
     pub pair: &'a str,
@@ -94,77 +52,31 @@ pub enum Password<'a> {
     Secret(&'a SecretKeySelector),
 }
 
-impl Component<'_> {
-    pub fn is_observable(&self) -> bool {
-        self.version.is_some_and(|version| version >= Version::OBSERVABLE)
-    }
-}
-
-impl Endpoint {
-    pub fn port(&self) -> i32 {
-        self.ports.first().map_or(0, |port| port.number)
-    }
-}
-
-/// The two components have these fields alike, but in two types.
-macro_rules! component {
-    ($role:expr, $spec:expr, $image:expr, $upstream_image:expr, $names:expr, $faults:expr) => {{
-        let (role, spec) = ($role, $spec);
-        let image = given(&spec.image).or(Some($image.as_str()).filter(|image| !image.is_empty()));
-        let image = image.unwrap_or($upstream_image);
-        let pod = spec.pod.as_ref().map(Cow::Borrowed).unwrap_or_default();
-        let pull_policy = $faults
-            .keyword(format_args!("spec.{role}.pod.imagePullPolicy"), &pod.image_pull_policy);
-        Component {
-            role,
-            name: $names.workload(role),
-            replicas: $faults.replicas(role, spec.replicas),
-            image,
-            upstream_image: given(&spec.image).unwrap_or($upstream_image),
-            version: $faults
-                .version(role, &spec.image_version)
-                .or_else(|| Version::of_image(image)),
-            declared_version: given(&spec.image_version),
-            pull_policy: pull_policy.unwrap_or(PullPolicy::IfNotPresent),
-            node_affinity: spec.node_affinity.as_ref(),
-            pod,
-            env: spec.env.as_deref().unwrap_or_default(),
-            config: spec.config.as_ref().filter(|config| !config.is_empty()),
-            wants_budget: spec.disruption_budget.unwrap_or(true),
-        }
-    }};
-}
-
 impl<'a> Gateway<'a> {
     /// Fails with every fault of the spec at once.
     pub fn new(cluster: &'a FrontierCluster, images: &'a DefaultImages) -> Result<Self, Problem> {
         let (meta, spec) = (&cluster.metadata, &cluster.spec);
         let names = Names(meta.name.as_deref().unwrap_or_default());
         let mut faults = Faults::default();
-        let DefaultImages { frontier_image, frontlas_image } = images;
         let gateway = Self {
             meta,
             spec,
             names,
-            frontier: component!(
-                Role::Frontier,
+            frontier: Component::frontier(
                 &spec.frontier,
-                frontier_image,
-                api::DEFAULT_FRONTIER_IMAGE,
+                &images.frontier_image,
                 names,
-                faults
+                &mut faults,
             ),
-            frontlas: component!(
-                Role::Frontlas,
+            frontlas: Component::frontlas(
                 &spec.frontlas,
-                frontlas_image,
-                api::DEFAULT_FRONTLAS_IMAGE,
+                &images.frontlas_image,
                 names,
-                faults
+                &mut faults,
             ),
-            servicebound: servicebound(spec, names, &mut faults),
-            edgebound: edgebound(spec, names, &mut faults),
-            control_plane: control_plane(spec, names, &mut faults),
+            servicebound: Endpoint::servicebound(spec, names, &mut faults),
+            edgebound: Endpoint::edgebound(spec, names, &mut faults),
+            control_plane: Endpoint::control_plane(spec, names, &mut faults),
             tls: tls(spec, &mut faults),
             password: password(&spec.frontlas.redis, &mut faults),
         };
@@ -200,87 +112,6 @@ impl<'a> Gateway<'a> {
         };
         let tls = self.tls.as_ref();
         [tls.map(|tls| tls.pair), tls.and_then(|tls| tls.authority), password].into_iter().flatten()
-    }
-}
-
-fn servicebound(spec: &FrontierClusterSpec, names: Names, faults: &mut Faults) -> Endpoint {
-    let spec = spec.frontier.servicebound.clone().unwrap_or_default();
-    let name =
-        faults.service_name(SERVICEBOUND, "service", &spec.service, names, "servicebound-svc");
-    let mut endpoint =
-        endpoint(SERVICEBOUND, name, Role::Frontier, &spec.service_type, spec.options, faults);
-    endpoint.add_port(
-        names.with("servicebound"),
-        spec.port,
-        api::DEFAULT_SERVICEBOUND_PORT,
-        faults,
-    );
-    endpoint
-}
-
-fn edgebound(spec: &FrontierClusterSpec, names: Names, faults: &mut Faults) -> Endpoint {
-    let spec = spec.frontier.edgebound.clone().unwrap_or_default();
-    let name =
-        faults.service_name(EDGEBOUND, "serviceName", &spec.service_name, names, "edgebound-svc");
-    let service_type =
-        Some(given(&spec.service_type).unwrap_or(ServiceType::NodePort.as_str()).into());
-    let mut endpoint =
-        endpoint(EDGEBOUND, name, Role::Frontier, &service_type, spec.options, faults);
-    endpoint.add_port(names.with("edgebound"), spec.port, api::DEFAULT_EDGEBOUND_PORT, faults);
-    endpoint
-}
-
-fn control_plane(spec: &FrontierClusterSpec, names: Names, faults: &mut Faults) -> Endpoint {
-    let spec = spec.frontlas.controlplane.clone().unwrap_or_default();
-    let name = faults.service_name(CONTROL_PLANE, "service", &spec.service, names, "frontlas-svc");
-    let mut endpoint =
-        endpoint(CONTROL_PLANE, name, Role::Frontlas, &spec.service_type, spec.options, faults);
-    endpoint.add_port(
-        names.with("controlplane"),
-        spec.port,
-        api::DEFAULT_CONTROL_PLANE_PORT,
-        faults,
-    );
-    let number =
-        faults.port(format_args!("{CONTROL_PLANE}.frontierPlanePort"), spec.frontier_plane_port);
-    let node_port_field = format!("{CONTROL_PLANE}.frontierPlaneNodePort");
-    endpoint.ports.push(Port {
-        name: names.with("frontierplane"),
-        number: number.unwrap_or(api::DEFAULT_FRONTIER_PLANE_PORT),
-        node_port: faults.port(&node_port_field, spec.frontier_plane_node_port),
-        node_port_field,
-    });
-    endpoint
-}
-
-fn endpoint(
-    field: &'static str,
-    name: String,
-    role: Role,
-    service_type: &Option<String>,
-    options: ServiceOptions,
-    faults: &mut Faults,
-) -> Endpoint {
-    Endpoint {
-        field,
-        name,
-        role,
-        service_type: faults.service_type(field, service_type),
-        traffic_policy: faults.keyword(
-            format_args!("{field}.externalTrafficPolicy"),
-            &options.external_traffic_policy,
-        ),
-        ports: Vec::new(),
-        options,
-    }
-}
-
-impl Endpoint {
-    fn add_port(&mut self, name: String, number: Option<i64>, default: i32, faults: &mut Faults) {
-        let number = faults.port(format_args!("{}.port", self.field), number).unwrap_or(default);
-        let node_port_field = format!("{}.nodePort", self.field);
-        let node_port = faults.port(&node_port_field, self.options.node_port);
-        self.ports.push(Port { name, number, node_port, node_port_field });
     }
 }
 

@@ -6,7 +6,11 @@
 mod advice;
 mod budgets;
 mod certificates;
+mod component;
 mod config;
+mod edge_tls;
+mod endpoint;
+mod findings;
 mod gateway;
 mod inputs;
 mod monitors;
@@ -27,10 +31,12 @@ use k8s_openapi::jiff::Timestamp;
 use operator_runtime::{Group, Plan, Problem, Step};
 
 pub use self::budgets::lacks_a_budget;
+use self::findings::Details;
+pub use self::findings::Findings;
 pub use self::gateway::{DefaultImages, Gateway};
 pub use self::names::{APP_LABEL, Names, Role};
 pub use self::progress::deployments_with_unready_pods;
-pub use self::report::{Findings, report};
+pub use self::report::report;
 pub use self::services::renames_a_service;
 pub use self::takeover::may_have_unlabelled_children;
 use self::workloads::Workload;
@@ -114,11 +120,15 @@ fn groups(
     let budgets = budgets::plan(gateway, seen, &mut warnings)?;
     let monitors = monitors::plan(gateway, seen, &mut warnings)?;
 
-    findings.details = Some(report::Details {
+    findings.details = Some(Details {
         edge_address: services::edge_address(gateway, seen),
         edge_tls: gateway.tls.as_ref().map(|_| frontier.edge_tls()),
         expiries: tls.expiries,
-        upstream_templates: [&frontier, &frontlas].iter().filter_map(|w| w.held_name()).collect(),
+        is_frontier_rolled_out: frontier.is_rolled_out(),
+        upstream_templates: [&frontier, &frontlas]
+            .iter()
+            .filter_map(|w| w.name_if_upstreams())
+            .collect(),
         notes: [&frontier, &frontlas].iter().filter_map(|w| w.idle_note()).collect(),
         warnings,
     });

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use kube::ResourceExt;
-use kube_builders::names::NameRule;
 use kube_builders::{ServiceBuilder, ServicePortBuilder};
 use operator_runtime::{Problem, Step, Wanted};
 
 use super::Observed;
-use super::gateway::{Component, Gateway};
+use super::component::Component;
+use super::gateway::Gateway;
 use super::names::{APP_LABEL, METRICS_LABEL, METRICS_PORT_NAME};
 use super::validate::{given, in_spec};
 use crate::api::{Monitoring, ScrapeEndpoint, ServiceMonitor, ServiceMonitorSpec, Warning};
@@ -71,11 +71,6 @@ fn objects(
         .build()
         .map_err(|error| in_spec(error, FIELD, &[]))?;
 
-    for (key, value) in monitoring.labels.iter().flatten() {
-        let checked =
-            NameRule::LabelKey.check(key).and_then(|()| NameRule::LabelValue.check(value));
-        checked.map_err(|invalid| Problem::invalid(format!("{FIELD}.labels: {invalid}")))?;
-    }
     let endpoint = ScrapeEndpoint {
         port: METRICS_PORT_NAME.into(),
         interval: given(&monitoring.interval).map(String::from),

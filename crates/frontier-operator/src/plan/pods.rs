@@ -7,9 +7,14 @@ use kube_builders::{
     AffinityBuilder, ContainerBuilder, Digest, Mount, Peers, PodBuilder, PodSecurityContextBuilder,
     ProbeBuilder, SecurityContextBuilder, env,
 };
+use operator_runtime::json;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
+use super::component::Component;
 use super::config::{self, AUTHORITY_FOLDER, CONFIG_FOLDER, PAIR_FOLDER};
-use super::gateway::{Component, Gateway, Password};
+use super::gateway::{Gateway, Password};
 use super::inputs::PASSWORD_KEY;
 use super::names::{APP_LABEL, Copies, METRICS_PORT_NAME, Role};
 use super::validate::given;
@@ -94,14 +99,16 @@ pub fn pod(component: &Component, apart: AffinityBuilder) -> PodBuilder {
         .labels(own.labels.iter().flatten())
         .label(APP_LABEL, &component.name)
         .annotations(own.annotations.iter().flatten())
-        .affinity(affinity(component, apart))
+        .affinity(trimmed(affinity(component, apart)))
         .node_selector(own.node_selector.iter().flatten())
         .tolerations(own.tolerations.iter().flatten().cloned())
         .topology_spread_constraints(own.topology_spread_constraints.iter().flatten().cloned())
         .with(given(&own.priority_class_name), PodBuilder::priority_class)
         .with(given(&own.service_account_name), PodBuilder::service_account)
+        // The server copies the name here and back, so unless both are ours it can't be removed.
+        .edit_spec(|pod| pod.service_account.clone_from(&pod.service_account_name))
         .image_pull_secrets(own.image_pull_secrets.iter().flatten().map(|secret| &secret.name))
-        .security_context(pod_security(component))
+        .security_context(trimmed(pod_security(component)))
         .termination_grace_period_seconds(grace_seconds(component))
 }
 
@@ -118,6 +125,7 @@ pub fn container(
         Role::Frontlas => (gateway.control_plane.port(), "sleep 5"),
     };
     let security = own.container_security_context.clone();
+    let security = security.unwrap_or_else(|| SecurityContextBuilder::restricted().build());
     ContainerBuilder::new(component.role.to_string(), image)
         .pull_policy(component.pull_policy)
         .resources(own.resources.clone())
@@ -126,8 +134,8 @@ pub fn container(
         )
         .readiness_probe(own.readiness_probe.clone().unwrap_or(readiness))
         .pre_stop_exec(["/bin/sh", "-c", sleep])
-        .with(own.lifecycle.clone(), ContainerBuilder::lifecycle)
-        .security_context(security.unwrap_or_else(|| SecurityContextBuilder::restricted().build()))
+        .with(own.lifecycle.clone().map(trimmed), ContainerBuilder::lifecycle)
+        .security_context(trimmed(security))
 }
 
 /// The readiness probe that every version of the operands answers.
@@ -205,6 +213,20 @@ pub fn tls_mounts(gateway: &Gateway, role: Role, copies: &Copies, mode: i32) -> 
     let authority =
         tls.authority.map(|_| mount(&copies.authority, AUTHORITY_VOLUME, AUTHORITY_FOLDER));
     [mount(&copies.pair, PAIR_VOLUME, PAIR_FOLDER)].into_iter().chain(authority).collect()
+}
+
+/// An override without its empty maps. Lists stay whole: there, an empty selector has a meaning.
+///
+/// The server drops a map whose last field an apply removes, and stores it at the next apply. That
+/// would roll the pods for something as harmless as a new count.
+fn trimmed<T: Serialize + DeserializeOwned>(part: T) -> Option<T> {
+    fn has_content(value: &mut Value) -> bool {
+        let Value::Object(fields) = value else { return true };
+        fields.retain(|_, field| has_content(field));
+        !fields.is_empty()
+    }
+    let mut value = json::of(&part);
+    has_content(&mut value).then(|| T::deserialize(value).unwrap_or(part))
 }
 
 fn tcp_probe(port: i32, delay: i32, period: i32) -> Probe {

@@ -4,60 +4,11 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use operator_runtime::conditions::Conditions;
 use operator_runtime::{Event, Outcome, PAUSED_ANNOTATION, Report, Subject};
 
+use super::findings::Findings;
 use super::inputs::Expiries;
-use super::names::{APP_LABEL, Names, Role};
-use super::progress::Progress;
-use super::{Observed, group};
-use crate::api::{FrontierClusterStatus, MIGRATE_ANNOTATION, Warning};
-
-/// What a plan has to say in status.
-#[derive(Clone, Debug)]
-pub struct Findings {
-    pub frontier: Progress,
-    pub frontlas: Progress,
-    /// Absent if the spec is invalid. Status then keeps what it said of the last valid one.
-    pub details: Option<Details>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Details {
-    pub edge_address: Option<String>,
-    /// Absent unless TLS is asked for.
-    pub edge_tls: Option<EdgeTls>,
-    pub expiries: Expiries,
-    pub upstream_templates: Vec<String>,
-    /// Added to the message of a running gateway.
-    pub notes: Vec<String>,
-    pub warnings: Vec<Warning>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EdgeTls {
-    Configured { is_mutual: bool, is_rolled_out: bool },
-    HeldInPlainText,
-    NotConfigured,
-}
-
-impl Findings {
-    pub(super) fn new(names: Names, seen: &Observed) -> Self {
-        let [frontier, frontlas] =
-            [Role::Frontier, Role::Frontlas].map(|role| Progress::new(names, role, seen));
-        Self { frontier, frontlas, details: None }
-    }
-
-    /// What the gateway waits for, if anything.
-    fn delay(&self) -> Option<String> {
-        let awaited =
-            [&self.frontlas, &self.frontier].into_iter().find(|part| !part.is_complete)?;
-        let gated = if self.frontlas.is_complete || self.frontier.exists {
-            ""
-        } else {
-            ", before frontier is started"
-        };
-        let obstacle = awaited.obstacle.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
-        Some(format!("Deployment is not yet ready: waiting for {}{gated}{obstacle}", awaited.name))
-    }
-}
+use super::names::APP_LABEL;
+use super::{edge_tls, group};
+use crate::api::{FrontierClusterStatus, Warning};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -116,7 +67,7 @@ pub fn report(
         Conditions { list: &mut status.conditions, generation: status.observed_generation, now };
     set_phase_conditions(&mut conditions, phase, &message);
     let mut events = Vec::from_iter(
-        details.and_then(|details| set_tls_condition(&mut conditions, details.edge_tls)),
+        details.and_then(|details| edge_tls::set_condition(&mut conditions, details.edge_tls)),
     );
     let pause =
         format!("Paused: nothing is changed until the annotation {PAUSED_ANNOTATION} is removed");
@@ -159,8 +110,14 @@ fn record(status: &mut FrontierClusterStatus, findings: &Findings, mishaps: Vec<
     status.selector = Some(format!("{APP_LABEL}={}", findings.frontier.name));
     let Some(details) = &findings.details else { return };
     status.edge_address.clone_from(&details.edge_address);
-    status.certificate_not_after = details.expiries.certificate.map(Time);
-    status.ca_not_after = details.expiries.authority.map(Time);
+    let Expiries { certificate, authority } = details.expiries;
+    for (shown, expiry) in
+        [(&mut status.certificate_not_after, certificate), (&mut status.ca_not_after, authority)]
+    {
+        // Pods read a certificate once, so the old one counts until the last of them is replaced.
+        let old = shown.take().filter(|_| !details.is_frontier_rolled_out);
+        *shown = expiry.map(|new| Time(old.map_or(new, |old| old.0.min(new))));
+    }
     status.upstream_templates.clone_from(&details.upstream_templates);
     status.warnings = [details.warnings.clone(), mishaps].concat();
 }
@@ -204,47 +161,4 @@ fn set_phase_conditions(conditions: &mut Conditions, phase: Phase, message: &str
         degraded,
         if phase == Phase::Failed { message } else { "" },
     );
-}
-
-/// Gives the Event that warns of plain text, the first time.
-fn set_tls_condition(conditions: &mut Conditions, state: Option<EdgeTls>) -> Option<Event> {
-    const TYPE: &str = "EdgeTLS";
-    let was_serving =
-        |reason| conditions.list.iter().any(|old| old.type_ == TYPE && old.reason == reason);
-    match state {
-        None => conditions.remove(TYPE),
-        Some(EdgeTls::HeldInPlainText) => {
-            let message = format!(
-                "The edge port serves plain text, since frontier still has the Go operator's pod template, which never turns TLS on. \
-                 Once every edge dials with TLS, annotate this resource with {MIGRATE_ANNOTATION}=true. \
-                 A new certificate or a change to frontier's pods also turns TLS on, and cuts off edges that dial without it"
-            );
-            let is_new = conditions.set(TYPE, false, "TLSNotInEffect", &message);
-            return is_new.then(|| Event::warning("TLSNotInEffect", message));
-        }
-        Some(EdgeTls::Configured { is_mutual: true, is_rolled_out })
-            if is_rolled_out || was_serving("ServingMutualTLS") =>
-        {
-            conditions.set(
-                TYPE,
-                true,
-                "ServingMutualTLS",
-                "Edges must connect with TLS and a client certificate",
-            );
-        }
-        Some(EdgeTls::Configured { is_mutual: false, is_rolled_out })
-            if is_rolled_out || was_serving("ServingTLS") || was_serving("ServingMutualTLS") =>
-        {
-            conditions.set(TYPE, true, "ServingTLS", "Edges must connect with TLS");
-        }
-        Some(EdgeTls::Configured { .. } | EdgeTls::NotConfigured) => {
-            conditions.set(
-                TYPE,
-                false,
-                "NotRolledOut",
-                "Not every frontier pod has the TLS settings yet",
-            );
-        }
-    }
-    None
 }

@@ -5,7 +5,8 @@ use kube::ResourceExt;
 use kube_builders::{ServiceBuilder, ServicePortBuilder, ServiceType};
 use operator_runtime::{Problem, Step, Wanted};
 
-use super::gateway::{Endpoint, Gateway, Port};
+use super::endpoint::{Endpoint, Port};
+use super::gateway::Gateway;
 use super::names::{APP_LABEL, METRICS_LABEL};
 use super::validate::{given, in_spec};
 use super::{Observed, named};
@@ -149,7 +150,7 @@ fn moved_node_ports<'a>(
     endpoint.ports.iter().filter(asks_for_port).filter_map(|port| {
         let (asked, got) = (port.number, allocation(live, port)?);
         let message = format!(
-            "Service {} has node port {got}, since {asked} was taken or out of range; set {} to choose one, or to {got} to accept it",
+            "Service {} has node port {got} rather than {asked}, which may be taken or out of range; set {} to choose one, or to {got} to accept it",
             endpoint.name, port.node_port_field
         );
         (got != asked).then(|| Warning::new("NodePortAllocated", message))

@@ -9,7 +9,8 @@ use kube_builders::{AffinityBuilder, ContainerBuilder, Digest, PodBuilder, PullP
 use operator_runtime::{DIGEST_ANNOTATION, is_switched_on, json};
 use serde_json::{Value, json};
 
-use super::gateway::{Component, Gateway, Password};
+use super::component::Component;
+use super::gateway::{Gateway, Password};
 use super::names::{APP_LABEL, Role};
 use super::pods::{self, DRAIN_VARIABLE, OWNER_AND_GROUP_READ, PASSWORD_VARIABLE};
 use super::{Observed, inputs, named};
@@ -94,7 +95,7 @@ fn inputs_digest(gateway: &Gateway, component: &Component, seen: &Observed) -> O
     Some(secrets.iter().fold(pods::salted(gateway).add(fields.to_string()), Digest::add).finish())
 }
 
-fn head_template(gateway: &Gateway, component: &Component) -> Option<PodTemplateSpec> {
+pub fn head_template(gateway: &Gateway, component: &Component) -> Option<PodTemplateSpec> {
     let role = component.role;
     let drain = pods::grace_seconds(component).saturating_sub(10).max(0);
     let container = pods::container(
@@ -115,7 +116,7 @@ fn head_template(gateway: &Gateway, component: &Component) -> Option<PodTemplate
     finished(pod.container(container), gateway, role)
 }
 
-fn seed_template(gateway: &Gateway, component: &Component) -> Option<PodTemplateSpec> {
+pub fn seed_template(gateway: &Gateway, component: &Component) -> Option<PodTemplateSpec> {
     // The seed's pods know only the default, and our Service would no longer reach them.
     if gateway.frontier_plane_port() != DEFAULT_FRONTIER_PLANE_PORT {
         return None;

@@ -7,7 +7,9 @@ use kube_builders::names::{MAX_LABEL_LENGTH, NameRule};
 use kube_builders::{ServiceType, UnknownKeyword};
 use operator_runtime::Problem;
 
-use super::gateway::{CONTROL_PLANE, Component, EDGEBOUND, Endpoint, Gateway};
+use super::component::Component;
+use super::endpoint::{CONTROL_PLANE, EDGEBOUND, Endpoint};
+use super::gateway::Gateway;
 use super::names::{Names, Role};
 use super::pods;
 use super::version::Version;
@@ -143,6 +145,8 @@ impl Faults {
                 "it equals frontierPlanePort; change one of them",
             );
         }
+        self.check_monitoring(gateway);
+        self.check_metrics_ports(gateway);
         self.check_redis(&gateway.spec.frontlas.redis);
         gateway.components().into_iter().for_each(|component| self.check_env(gateway, component));
     }
@@ -188,6 +192,42 @@ impl Faults {
                     format_args!("{field}.{option}"),
                     "it needs serviceType LoadBalancer; set that, or remove it",
                 );
+            }
+        }
+    }
+
+    /// Whether or not its API is served: installing that must not make a spec invalid.
+    fn check_monitoring(&mut self, gateway: &Gateway) {
+        let Some(monitoring) = gateway.monitoring() else { return };
+        if let Err(invalid) =
+            NameRule::Rfc1035Label.check(&gateway.names.metrics_service(Role::Frontier))
+        {
+            self.add(
+                "spec.serviceMonitor",
+                format_args!("its Services are named after metadata.name, and {invalid}"),
+            );
+        }
+        for (key, value) in monitoring.labels.iter().flatten() {
+            if let Err(invalid) =
+                NameRule::LabelKey.check(key).and_then(|()| NameRule::LabelValue.check(value))
+            {
+                self.add("spec.serviceMonitor.labels", invalid);
+            }
+        }
+    }
+
+    fn check_metrics_ports(&mut self, gateway: &Gateway) {
+        for component in gateway.components().into_iter().filter(|it| it.is_observable()) {
+            let (role, taken) = (component.role, component.role.metrics_port());
+            for endpoint in gateway.endpoints().into_iter().filter(|it| it.role == role) {
+                if endpoint.ports.iter().any(|port| port.number == taken) {
+                    self.add(
+                        endpoint.field,
+                        format_args!(
+                            "{role} serves metrics on {taken} from 1.2.5; use another port"
+                        ),
+                    );
+                }
             }
         }
     }

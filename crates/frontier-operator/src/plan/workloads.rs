@@ -6,11 +6,12 @@ use kube::ResourceExt;
 use kube_builders::{DeploymentBuilder, rollout};
 use operator_runtime::{Problem, Step, Wanted};
 
-use super::gateway::{Component, Gateway};
+use super::component::Component;
+use super::edge_tls::EdgeTls;
+use super::gateway::Gateway;
 use super::inputs::Input;
 use super::names::{APP_LABEL, Role};
 use super::pods::{self, AUTHORITY_VOLUME, CONFIG_VOLUME, PAIR_VOLUME};
-use super::report::EdgeTls;
 use super::takeover::{ADOPTED_ANNOTATION, Origin};
 use super::validate::in_spec;
 use super::{Observed, config, named};
@@ -149,15 +150,15 @@ impl<'a> Workload<'a> {
                 is_mutual: has(AUTHORITY_VOLUME),
                 is_rolled_out: self.is_complete(),
             }
-        } else if self.is_held() {
-            EdgeTls::HeldInPlainText
-        } else {
+        } else if *self.origin == Origin::Ours {
             EdgeTls::NotConfigured
+        } else {
+            EdgeTls::PlainText { is_held: self.is_held() }
         }
     }
 
-    pub fn held_name(&self) -> Option<String> {
-        self.is_held().then(|| self.component.name.clone())
+    pub fn name_if_upstreams(&self) -> Option<String> {
+        (*self.origin != Origin::Ours).then(|| self.component.name.clone())
     }
 
     /// Upstream made a Deployment with no pods when `replicas` was omitted.
@@ -181,5 +182,11 @@ fn explain(mut error: kube_builders::Error, gateway: &Gateway, component: &Compo
     {
         error.field = format!("{before}.env[{own}]{after}");
     }
-    in_spec(error, &format!("spec.{}", component.role), &SPEC_PATHS)
+    let nodes = component
+        .pod
+        .affinity
+        .is_none()
+        .then_some(("spec.template.spec.affinity.nodeAffinity", "nodeAffinity"));
+    let paths: Vec<_> = nodes.into_iter().chain(SPEC_PATHS).collect();
+    in_spec(error, &format!("spec.{}", component.role), &paths)
 }

@@ -1,0 +1,50 @@
+//! What a plan has to say in status.
+
+use super::Observed;
+use super::edge_tls::EdgeTls;
+use super::inputs::Expiries;
+use super::names::{Names, Role};
+use super::progress::Progress;
+use crate::api::Warning;
+
+#[derive(Clone, Debug)]
+pub struct Findings {
+    pub frontier: Progress,
+    pub frontlas: Progress,
+    /// Absent if the spec is invalid. Status then keeps what it said of the last valid one.
+    pub details: Option<Details>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Details {
+    pub edge_address: Option<String>,
+    /// Absent unless TLS is asked for.
+    pub edge_tls: Option<EdgeTls>,
+    pub expiries: Expiries,
+    pub is_frontier_rolled_out: bool,
+    pub upstream_templates: Vec<String>,
+    /// Added to the message of a running gateway.
+    pub notes: Vec<String>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Findings {
+    pub(super) fn new(names: Names, seen: &Observed) -> Self {
+        let [frontier, frontlas] =
+            [Role::Frontier, Role::Frontlas].map(|role| Progress::new(names, role, seen));
+        Self { frontier, frontlas, details: None }
+    }
+
+    /// What the gateway waits for, if anything.
+    pub(super) fn delay(&self) -> Option<String> {
+        let awaited =
+            [&self.frontlas, &self.frontier].into_iter().find(|part| !part.is_complete)?;
+        let gated = if self.frontlas.is_complete || self.frontier.exists {
+            ""
+        } else {
+            ", before frontier is started"
+        };
+        let obstacle = awaited.obstacle.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
+        Some(format!("Deployment is not yet ready: waiting for {}{gated}{obstacle}", awaited.name))
+    }
+}
