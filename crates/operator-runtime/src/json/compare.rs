@@ -163,6 +163,20 @@ mod tests {
     }
 
     #[test]
+    fn the_default_pull_policy_follows_the_image() {
+        for (image, default, other) in [
+            ("app:1", "IfNotPresent", "Always"),
+            ("app@sha256:ab", "IfNotPresent", "Always"),
+            ("app:latest", "Always", "IfNotPresent"),
+            ("registry:5000/app", "Always", "IfNotPresent"),
+        ] {
+            let with = |policy| json!({"image": image, "imagePullPolicy": policy});
+            assert!(equivalent(with(default), json!({"image": image})), "{image}");
+            assert!(!equivalent(with(other), json!({"image": image})), "{image}");
+        }
+    }
+
+    #[test]
     fn equivalence_sees_through_defaults_only() {
         let probe =
             |timeout| json!({"probe": {"tcpSocket": {"port": 1}, "timeoutSeconds": timeout}});

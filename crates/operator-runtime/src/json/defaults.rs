@@ -10,6 +10,7 @@ fn is_default(key: &str, value: &Value) -> bool {
         "failureThreshold" => *value == 3,
         "periodSeconds" | "revisionHistoryLimit" => *value == 10,
         "progressDeadlineSeconds" => *value == 600,
+        "terminationGracePeriodSeconds" => *value == 30,
         "defaultMode" => *value == 0o644,
         "initialDelaySeconds" => *value == 0,
         "publishNotReadyAddresses" | "readOnly" => *value == false,
@@ -27,6 +28,23 @@ fn is_default(key: &str, value: &Value) -> bool {
         "serviceAccount" => true,
         _ => false,
     }
+}
+
+/// Defaults that depend on the map that holds the field, or on the image beside it.
+fn is_default_within(map: &str, image: Option<&str>, key: &str, value: &Value) -> bool {
+    match (map, key) {
+        ("fieldRef", "apiVersion") => true,
+        ("strategy", "type") => *value == "RollingUpdate",
+        ("rollingUpdate", "maxSurge" | "maxUnavailable") => *value == "25%",
+        (_, "imagePullPolicy") => image.is_some_and(|image| *value == pull_policy_of(image)),
+        _ => false,
+    }
+}
+
+fn pull_policy_of(image: &str) -> &'static str {
+    let (name, is_pinned) = image.split_once('@').map_or((image, false), |(name, _)| (name, true));
+    let tag = name.rsplit_once(':').map(|(_, tag)| tag).filter(|tag| !tag.contains('/'));
+    if tag.map_or(!is_pinned, |tag| tag == "latest") { "Always" } else { "IfNotPresent" }
 }
 
 /// Whether the server stores a zero or `false` in this field, where it differs from no value.
@@ -64,6 +82,7 @@ pub(crate) fn strip_defaults(value: &mut Value) {
 }
 
 fn strip(name: &str, value: &mut Value) {
+    let image = value["image"].as_str().map(String::from);
     match value {
         Value::Array(items) => items.iter_mut().for_each(strip_defaults),
         Value::Object(fields) => fields.retain(|key, value| {
@@ -74,8 +93,8 @@ fn strip(name: &str, value: &mut Value) {
             // An explicit `0` or `false` usually means something: `runAsUser: 0` does.
             let is_scalar = value.is_number() || value.is_boolean();
             let is_unset = is_empty(value) && (!is_scalar || replaces_zero(key));
-            let is_implied_version = name == "fieldRef" && key == "apiVersion";
-            (key == "emptyDir" || !is_unset) && !is_default(key, value) && !is_implied_version
+            let is_implied = is_default_within(name, image.as_deref(), key, value);
+            (key == "emptyDir" || !is_unset) && !is_default(key, value) && !is_implied
         }),
         _ => {}
     }

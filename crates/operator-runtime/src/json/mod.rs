@@ -66,7 +66,8 @@ fn explain_refusal<T: DeserializeOwned>(text: &str) -> String {
         None if cause.starts_with("missing field") => cause.into(),
         None => "the value is malformed".into(),
     };
-    format!("{}: {cause}", error.path())
+    let is_at_root = error.path().iter().next().is_none();
+    if is_at_root { cause } else { format!("{}: {cause}", error.path()) }
 }
 
 #[cfg(test)]

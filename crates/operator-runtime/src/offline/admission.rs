@@ -2,6 +2,8 @@
 
 use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::Secret;
+use kube::core::ObjectMeta;
+use kube_builders::names::NameRule;
 use serde_json::{Value, json};
 
 use super::manifests::Manifest;
@@ -15,6 +17,7 @@ use crate::schema::{self, Mismatch};
 pub(super) struct Admission {
     /// The kinds that the operator reads, with the schema of those that are its own.
     kinds: Vec<(Kind, Option<Value>)>,
+    metadata_schema: Value,
     namespace: String,
     pub warnings: Vec<String>,
     pub errors: Vec<String>,
@@ -30,7 +33,8 @@ impl Admission {
         });
         let kinds =
             own.chain(operator.watches().into_iter().map(|watch| (watch.kind, None))).collect();
-        Self { kinds, namespace, warnings: Vec::new(), errors: Vec::new() }
+        let metadata_schema = schemars::schema_for!(ObjectMeta).to_value();
+        Self { kinds, metadata_schema, namespace, warnings: Vec::new(), errors: Vec::new() }
     }
 
     /// The object as it would be stored, if it is sound and of a kind that the operator reads.
@@ -65,12 +69,22 @@ impl Admission {
         let name = meta.name.ok_or("metadata.name: it is missing; add it")?;
         let namespace =
             meta.namespace.filter(|name| !name.is_empty()).unwrap_or(self.namespace.clone());
+        let name_rule = if kind.group().starts_with("rbac.") {
+            NameRule::PathSegment
+        } else {
+            NameRule::DnsSubdomain
+        };
+        name_rule.check(&name).map_err(|error| format!("metadata.name: {error}"))?;
+        NameRule::DnsLabel.check(&namespace).map_err(|e| format!("metadata.namespace: {e}"))?;
         object["metadata"]["namespace"] = json!(namespace);
+        let mut mismatches =
+            schema::prune(&mut object["metadata"], &self.metadata_schema, "metadata");
 
         if *kind == Kind::of::<Secret>() {
             *object = stored_secret(json::parse(&object.to_string())?);
         }
-        for mismatch in schema.iter().flat_map(|schema| schema::prune(object, schema, "")) {
+        mismatches.extend(schema.iter().flat_map(|schema| schema::prune(object, schema, "")));
+        for mismatch in mismatches {
             match mismatch {
                 Mismatch::Unknown { path, nearest } => {
                     let hint =
@@ -88,15 +102,20 @@ impl Admission {
         Ok(Some(Key::new(*kind, &namespace, &name)))
     }
 
-    /// The complaint for a manifest that was surely meant to be of one of the operator's kinds.
+    /// The complaint for a manifest that was surely meant to be of a kind that the operator reads.
     fn slip_for(&self, api_version: &str, kind_name: &str) -> Option<String> {
-        let mut own =
-            self.kinds.iter().filter(|(_, schema)| schema.is_some()).map(|(kind, _)| kind);
-        own.find_map(|kind| {
-            if kind.name == kind_name {
+        self.kinds.iter().find_map(|(kind, schema)| {
+            let is_own = schema.is_some();
+            if is_own && kind.name == kind_name {
                 return Some(format!("apiVersion: a {kind_name} needs {}", kind.api_version));
             }
-            let is_near = schema::nearest(kind_name, [kind.name].into_iter()).is_some();
+            // Built-in kinds have real neighbours, as Service has ServiceAccount.
+            let is_near = match is_own {
+                true => schema::nearest(kind_name, [kind.name].into_iter()).is_some(),
+                false => {
+                    strsim::osa_distance(&kind_name.to_lowercase(), &kind.name.to_lowercase()) < 2
+                }
+            };
             (kind.api_version == api_version && is_near)
                 .then(|| format!("kind: {kind_name} is unknown; did you mean {}?", kind.name))
         })

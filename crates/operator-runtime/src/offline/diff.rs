@@ -30,7 +30,7 @@ pub(crate) async fn diff(operator: Assembly, flags: DiffFlags) -> anyhow::Result
 
     let (mut changed, mut restarts) = (0, Vec::new());
     for (key, record) in server.records() {
-        if let Some(text) = unified(&key, &record) {
+        if let Some(text) = unified(&key, &record, operator.controller_of(key.kind).is_some()) {
             display::print(&text)?;
             changed += 1;
         }
@@ -67,11 +67,16 @@ fn restarts_pods(Record { before, after, .. }: &Record) -> bool {
     old.is_object() && !json::equivalent(old.clone(), new.clone())
 }
 
-fn unified(key: &Key, record: &Record) -> Option<String> {
+fn unified(key: &Key, record: &Record, is_reconciled: bool) -> Option<String> {
+    // The user's own spec may hold a password, which would show as context.
+    let hides_spec = is_reconciled && record.before["spec"] == record.after["spec"];
     let [before, after] = [&record.before, &record.after].map(|object| {
         let mut object = object.clone();
         display::tidy(&mut object);
         json::strip_defaults(&mut object);
+        if let Some(fields) = object.as_object_mut().filter(|_| hides_spec) {
+            fields.remove("spec");
+        }
         object
     });
     if json::equivalent(before.clone(), after.clone()) {

@@ -39,10 +39,10 @@ pub(super) fn tidy(object: &mut Value) {
 /// Hides the secret values of `object`, marking with `note` each that `other` has otherwise.
 pub(super) fn masked(object: &Value, other: &Value, note: &str) -> Value {
     let mut masked = object.clone();
-    if object["kind"] == "Secret" {
-        let data = masked.get_mut("data").and_then(Value::as_object_mut);
+    for field in ["data", "stringData"].into_iter().filter(|_| object["kind"] == "Secret") {
+        let data = masked.get_mut(field).and_then(Value::as_object_mut);
         for (key, value) in data.into_iter().flatten() {
-            hide(value, &other["data"][key], note);
+            hide(value, &other[field][key], note);
         }
     }
     mask_variables(&mut masked, other, note);
@@ -89,6 +89,8 @@ mod tests {
         let secret = |b| json!({"kind": "Secret", "data": {"a": "same", "b": b}});
         let shown = masked(&secret("new"), &secret("old"), "after");
         assert_eq!(shown["data"], json!({"a": "***", "b": "*** (after)"}));
+        let plain = json!({"kind": "Secret", "stringData": {"a": "hunter2"}});
+        assert_eq!(masked(&plain, &Value::Null, "")["stringData"]["a"], "***");
 
         let env = |password| json!({"env": [{"name": "DB_PASSWORD", "value": password}, {"name": "DB", "value": "0"}]});
         assert_eq!(masked(&env("hunter2"), &Value::Null, ""), env("***"));

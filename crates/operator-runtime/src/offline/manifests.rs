@@ -83,8 +83,9 @@ fn decode(bytes: &[u8]) -> anyhow::Result<String> {
         _ => String::from_utf8(bytes.to_vec()).ok().filter(|text| !text.contains('\0')),
     };
     let text = text.context("it is not UTF-8 text; save it as UTF-8")?;
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     // Files that were joined with `cat` have a mark at the start of each.
-    Ok(text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n").replace("\r\n", "\n"))
+    Ok(text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n"))
 }
 
 /// Each document, with the number of lines before it.
@@ -155,9 +156,10 @@ mod tests {
     fn every_form_gives_the_same_objects() {
         let yaml = "# a comment\n---\na: 1\n---\n---\n# empty\n--- # next\na: 2\n";
         let utf16 = [0xfeff].into_iter().chain(yaml.encode_utf16());
-        let forms: [Vec<u8>; 8] = [
+        let forms: [Vec<u8>; 9] = [
             yaml.into(),
             yaml.replace('\n', "\r\n").into(),
+            yaml.replace('\n', "\r").into(),
             "\u{feff}a: 1\n---\n\u{feff}a: 2".into(),
             "%YAML 1.1\n---\na: 1\n...\n--- {a: 2}".into(),
             utf16.flat_map(u16::to_le_bytes).collect(),
