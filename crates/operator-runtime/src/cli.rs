@@ -1,7 +1,7 @@
 //! The commands and flags that every operator has.
 
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
@@ -68,12 +68,14 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    /// The one file to read. kube itself merges a list of them in `KUBECONFIG`.
-    pub fn kubeconfig_file(&self) -> Option<&Path> {
-        let is_one_file = |given: &&std::ffi::OsString| {
-            !given.is_empty() && std::env::split_paths(given).count() == 1
-        };
-        self.kubeconfig.as_ref().filter(is_one_file).map(Path::new)
+    /// The files to merge. As with kubectl, some of a list may be absent.
+    pub fn kubeconfig_files(&self) -> Vec<PathBuf> {
+        let given = self.kubeconfig.iter().flat_map(std::env::split_paths);
+        let mut files: Vec<_> = given.filter(|file| !file.as_os_str().is_empty()).collect();
+        if files.iter().any(|file| file.exists()) {
+            files.retain(|file| file.exists());
+        }
+        files
     }
 
     /// One entry for each namespace, or a single `None` for all.
@@ -109,7 +111,7 @@ pub(crate) struct DiffFlags {
 #[derive(Args)]
 pub(crate) struct RunFlags {
     /// How many objects to reconcile at once
-    #[arg(long, env, default_value = "16", value_name = "COUNT", help_heading = "Options")]
+    #[arg(long, env, default_value = "16", value_name = "COUNT", help_heading = None)]
     pub workers: std::num::NonZeroUsize,
     #[command(flatten)]
     pub connection: Connection,

@@ -63,12 +63,16 @@ impl LiveServer {
         install_tls_provider();
         let options =
             KubeConfigOptions { context: connection.context.clone(), ..Default::default() };
-        let mut config = match (connection.kubeconfig_file(), &options.context) {
-            (Some(file), _) => {
-                Config::from_custom_kubeconfig(read_kubeconfig(file)?, &options).await?
+        let mut config = match (&connection.kubeconfig_files()[..], &options.context) {
+            ([first, others @ ..], _) => {
+                let mut merged = read_kubeconfig(first)?;
+                for file in others {
+                    merged = merged.merge(read_kubeconfig(file)?)?;
+                }
+                Config::from_custom_kubeconfig(merged, &options).await?
             }
-            (None, Some(_)) => Config::from_kubeconfig(&options).await?,
-            (None, None) => Config::infer().await.ok().context(
+            ([], Some(_)) => Config::from_kubeconfig(&options).await?,
+            ([], None) => Config::infer().await.ok().context(
                 "found no cluster: set KUBECONFIG to a readable kubeconfig, or run in a pod",
             )?,
         };
@@ -99,10 +103,15 @@ impl LiveServer {
 
     pub async fn send(&self, request: Request<Vec<u8>>) -> Result<String, ApiError> {
         let method = request.method().clone();
-        if method != Method::GET && !self.fence.is_open() {
-            return Err(ApiError::without_reply("this process is not the leader"));
-        }
-        let reply = self.client.request_text(request).await.map_err(ApiError::from);
+        // A write that is still waiting for a connection must not outlast the Lease either.
+        let reply = tokio::select! {
+            biased;
+            () = self.fence.closed(), if method != Method::GET => {
+                return Err(ApiError::without_reply("this process is not the leader"));
+            }
+            reply = async { self.client.request_text(request).await } => reply,
+        };
+        let reply = reply.map_err(ApiError::from);
         self.requests.count(&method, reply.as_ref().err());
         reply
     }
@@ -223,4 +232,41 @@ fn as_yaml(body: &Value) -> String {
     }
     let escape = |c| if is_special(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
     text.chars().map(escape).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use k8s_openapi::api::core::v1::ConfigMap;
+    use tokio::net::TcpListener;
+    use tokio::time::{Instant, timeout};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_write_that_is_held_up_ends_when_the_fence_closes() {
+        install_tls_provider();
+        let silent = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("https://{}", silent.local_addr().unwrap());
+        let mut config = Config::new(url.parse().unwrap());
+        (config.root_cert, config.connect_timeout) = (Some(Vec::new()), None);
+        let fence = Arc::new(Fence::default());
+        fence.set(Some(Instant::now() + Duration::from_hours(1)));
+        let server = LiveServer {
+            client: Client::try_from(config).unwrap(),
+            field_manager: "test",
+            fence: fence.clone(),
+            requests: Requests::new(String::new()),
+        };
+        let key = Key::new(Kind::of::<ConfigMap>(), "ns", "a");
+        let write = timeout(Duration::from_mins(1), server.delete(&key, "uid"));
+        let lose_the_lease = async {
+            let connection = silent.accept().await;
+            fence.set(None);
+            connection
+        };
+        let (result, _kept_open) = tokio::join!(write, lose_the_lease);
+        assert_eq!(result.unwrap().unwrap_err().message, "this process is not the leader");
+    }
 }

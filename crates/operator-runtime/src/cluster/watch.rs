@@ -97,6 +97,8 @@ impl Watcher {
             Backoff { first: self.timers.backoff_min, longest: self.timers.watch_backoff_max };
         let kind = self.source.kind.name;
         let (mut version, mut failures, mut is_available) = (None, 0, true);
+        // Counted apart from failures, or a refusal just after an outage would stand for minutes.
+        let mut looks = 0;
         loop {
             let started = Instant::now();
             let result = match &mut version {
@@ -107,7 +109,7 @@ impl Watcher {
             };
             // Only a watch that lasted proves health: lists may work while watches fail.
             if started.elapsed() > self.timers.watch_timeout / 2 {
-                failures = 0;
+                (failures, looks) = (0, 0);
             }
             let Err(error) = result else { continue };
             let is_absent = error.code == ApiError::NOT_FOUND;
@@ -123,8 +125,10 @@ impl Watcher {
                 }
                 version = None;
                 // The server takes a moment to serve a new CRD, so look a few times at first.
-                if failures < 6 { backoff.delay(failures) } else { self.timers.discovery_interval }
+                looks += 1;
+                if looks <= 6 { backoff.delay(looks - 1) } else { self.timers.discovery_interval }
             } else {
+                looks = 0;
                 match error.code {
                     ApiError::GONE | Some(200) => debug!(kind, cause = %error, "watch interrupted"),
                     ApiError::NOT_FOUND => warn!(kind, "the API is absent; install its CRD"),
@@ -135,7 +139,7 @@ impl Watcher {
             failures += 1;
             tokio::select! {
                 () = sleep(pause) => {}
-                () = self.source.crd_changed.notified() => failures = 0,
+                () = self.source.crd_changed.notified() => (failures, looks) = (0, 0),
             }
         }
     }

@@ -46,6 +46,8 @@ pub(crate) struct PassEnd {
     /// The object's generation, if the pass changed a child.
     pub wrote_at: Option<i64>,
     pub panicked: bool,
+    /// There was no plan, so the gauges may lack certificates that are still in use.
+    pub halted: bool,
 }
 
 pub(crate) struct Gauges {
@@ -89,6 +91,7 @@ impl<R: Reconciler> Controller for R {
             ))),
         };
         end.wrote_at = writer.has_written.then_some(writer.owner.generation);
+        end.halted = matches!(outcome, Outcome::Halted(_));
         end.problems = match &outcome {
             Outcome::Carried { failures, .. } => {
                 failures.iter().map(|f| f.problem.clone()).collect()

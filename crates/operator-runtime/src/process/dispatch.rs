@@ -20,7 +20,7 @@ use super::watches::Synced;
 use crate::cli::Timers;
 use crate::cluster::object::Key;
 use crate::operator::Assembly;
-use crate::pass::{Context, PassEnd};
+use crate::pass::{Context, Gauges, PassEnd};
 use crate::{Problem, Remedy};
 
 /// So many writing passes in a row, with no edit of the object, mean that we are in a fight.
@@ -69,7 +69,11 @@ impl Dispatcher {
         synced.wait().await;
         info!("caches are filled");
         loop {
-            fence.opened().await;
+            tokio::select! {
+                biased;
+                () = fence.opened() => {}
+                () = self.worker.stand_by() => {}
+            }
             self.worker.context.cache.wake_all();
             while fence.is_open() {
                 tokio::select! {
@@ -96,6 +100,16 @@ impl Dispatcher {
 }
 
 impl Worker {
+    /// Drops each wake, and what is kept for its object: a new term begins with all of them.
+    async fn stand_by(&self) {
+        loop {
+            let key = self.queue.next().await;
+            self.histories.lock().remove(&key);
+            self.context.references.retain(&key, Default::default());
+            self.queue.finish(key, None);
+        }
+    }
+
     async fn pass(self: Arc<Self>, key: Key) {
         let Some(controller) = self.operator.controller_of(key.kind) else { return };
         let mut history = self.histories.lock().remove(&key).unwrap_or_default();
@@ -106,7 +120,9 @@ impl Worker {
         let pass = controller.pass(&self.context, &key, !history.problems.is_empty());
         let end = AssertUnwindSafe(pass).catch_unwind().await.unwrap_or_else(|_| PassEnd {
             problems: vec![Problem::transient("the operator hit a bug")],
+            gauges: Some(Gauges { ready: false, certificates: Vec::new() }),
             panicked: true,
+            halted: true,
             ..Default::default()
         });
         self.metrics.pass_ended(&key, started, &end);
@@ -168,7 +184,6 @@ mod tests {
     use clap::{Args, FromArgMatches};
 
     use super::*;
-    use crate::pass::Gauges;
 
     fn timers() -> Timers {
         let command = Timers::augment_args(clap::Command::new("test"));

@@ -13,6 +13,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 use tracing::{info, warn};
 
 use super::metrics::Metrics;
+use super::watches::Synced;
 use crate::cli::{Election, Timers};
 use crate::cluster::kind::Kind;
 use crate::cluster::live::LiveServer;
@@ -33,6 +34,11 @@ pub(crate) struct Fence {
 impl Fence {
     pub fn always_open() -> Self {
         Self { is_always_open: true, ..Default::default() }
+    }
+
+    #[cfg(test)]
+    pub fn set(&self, until: Option<Instant>) {
+        self.open_until.send_replace(until);
     }
 
     pub fn is_open(&self) -> bool {
@@ -112,7 +118,10 @@ impl Candidate {
             let read = |text| json::parse::<Lease>(text).map_err(|_| ApiError::malformed_reply());
             let lease = match change {
                 Change::Listed(text) => return read(text).map(|lease| listed = Some(lease)),
-                Change::ListStarted | Change::Unavailable => return Ok(listed = None),
+                Change::ListStarted | Change::Unavailable => {
+                    listed = None;
+                    return Ok(());
+                }
                 Change::ListEnded(_) => listed.take(),
                 Change::Changed(text) => Some(read(text)?),
                 Change::Deleted(_) => None,
@@ -137,8 +146,10 @@ impl Candidate {
     }
 
     /// Leads whenever it can, until told to resign; then releases the Lease.
-    pub async fn run(self, resign: oneshot::Receiver<()>) {
+    pub async fn run(self, synced: Synced, resign: oneshot::Receiver<()>) {
         let terms = async {
+            // A replica that can't work must not keep the Lease from one that can.
+            synced.wait().await;
             loop {
                 let lease = self.acquire().await;
                 info!(lease = %self.key, "became the leader");

@@ -174,6 +174,9 @@ impl Metrics {
             None => _ = self.ready.remove(&object),
             Some(gauges) => {
                 self.ready.get_or_create(&object).set(gauges.ready.into());
+                if end.halted && gauges.certificates.is_empty() {
+                    current.clone_from(&earlier);
+                }
                 for (name, expiry) in &gauges.certificates {
                     let labels = [object.clone(), vec![("certificate", name.clone())]].concat();
                     self.expiry.get_or_create(&labels).set(expiry.as_second());

@@ -56,16 +56,16 @@ pub(crate) async fn run(operator: Assembly, flags: RunFlags) -> anyhow::Result<E
         deadline: timers.pass_timeout,
     });
 
+    let (watchers, synced) =
+        watches::all(&operator, &connection.scopes(), &server, &context, timers);
     let mut background = JoinSet::new();
     let (resign, resigned) = oneshot::channel();
     let mut candidacy = JoinSet::new();
     if election.leader_elect {
         let candidate = Candidate::new(&server, election, fence.clone(), &metrics)?;
         background.spawn(candidate.watcher(timers).run());
-        candidacy.spawn(candidate.run(resigned));
+        candidacy.spawn(candidate.run(synced.clone(), resigned));
     }
-    let (watchers, synced) =
-        watches::all(&operator, &connection.scopes(), &server, &context, timers);
     for watcher in watchers {
         background.spawn(watcher.run());
     }

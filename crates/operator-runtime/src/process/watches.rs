@@ -113,7 +113,8 @@ fn with_availability(
 /// Tells the watches of `kind` when its CRD changes, and keeps the status schema of our own kinds.
 fn crd_consumer(kind: Kind, cache: Option<Arc<Cache>>, waiting: Vec<Arc<Notify>>) -> Consumer {
     Box::new(move |change| {
-        if matches!(change, Change::Changed(_)) {
+        // A fresh list may stand for a change that the watch missed.
+        if matches!(change, Change::Changed(_) | Change::ListEnded(_)) {
             waiting.iter().for_each(|watch| watch.notify_one());
         }
         if let (Change::Listed(text) | Change::Changed(text), Some(cache)) = (change, &cache) {
