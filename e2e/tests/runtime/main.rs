@@ -1,0 +1,16 @@
+//! What the runtime gives every operator, shown by `sample-operator` on a real control plane.
+
+mod adoption;
+mod apply;
+mod commands;
+mod diff;
+mod failures;
+mod leadership;
+mod memory;
+mod pause;
+mod render;
+mod scope;
+mod status;
+mod support;
+mod telemetry;
+mod watches;

@@ -1,0 +1,41 @@
+//! What the tests share.
+
+mod access;
+mod metrics;
+mod objects;
+mod site;
+
+use std::process::Command;
+
+use anyhow::Result;
+use e2e::{Audit, process};
+
+pub use self::{
+    access::{Grant, lease_rules, operator_rules, reader_rules, without},
+    metrics::{metric, pass_again, wait_for_metric},
+    objects::{container, message, reason},
+    site::{Site, WIDGET_CRD, sample_crd},
+};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_sample-operator");
+
+/// Runs the binary with no cluster to find.
+pub async fn offline(args: &[&str], input: &str) -> Result<process::Output> {
+    let mut command = Command::new(BINARY);
+    command.env_clear().args(args);
+    process::output(command, input).await
+}
+
+/// Each write as `patch deployments a`, sorted, once no more come. Events have no name here.
+pub async fn writes(audit: &Audit) -> Result<Vec<String>> {
+    audit.wait_until_quiet().await?;
+    let describe = |write: e2e::Request| match write.resource.as_str() {
+        "events" => format!("{} events", write.verb),
+        resource => format!("{} {resource} {}", write.verb, write.name),
+    };
+    let mut writes: Vec<_> = audit.writes()?.into_iter().map(describe).collect();
+    writes.sort();
+    Ok(writes)
+}
+
+pub const NO_WRITES: [&str; 0] = [];
