@@ -55,6 +55,8 @@ pub(crate) struct PassEnd {
     /// Whether it changed anything, status included.
     pub has_moved: bool,
     pub look_again: Option<Duration>,
+    /// There was no plan, so the gauges may lack certificates that are still in use.
+    pub halted: bool,
 }
 
 #[derive(Default)]
@@ -105,6 +107,7 @@ impl<R: Reconciler> Controller for R {
                 context.deadline
             ))),
         };
+        end.halted = matches!(outcome, Outcome::Halted(_));
         // A long run of writes is then progress, and no sign of a fight.
         end.wrote_at =
             (writer.has_written && !R::RECORDS_PROGRESS).then_some(writer.owner.generation);
