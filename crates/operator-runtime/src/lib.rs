@@ -20,6 +20,7 @@ pub mod schema;
 
 pub use async_trait::async_trait;
 pub use cluster::kind::{KubeObject, Shared, Watch};
+pub use offline::read_manifests;
 pub use operator::Operator;
 pub use pass::reader::{Mode, Reader};
 pub use plan::{Group, Plan, Step, Wanted};

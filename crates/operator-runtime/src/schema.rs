@@ -38,8 +38,11 @@ pub(crate) fn crd_of<K: CustomResourceExt>() -> Value {
     for version in crd["spec"]["versions"].as_array_mut().into_iter().flatten() {
         let schema = &mut version["schema"]["openAPIV3Schema"];
         forbid_null(schema);
-        // Go's CRDs take an object without a spec. It then gets a status that says so.
-        schema.as_object_mut().and_then(|root| root.remove("required"));
+        // Go's CRDs take an object without a spec. It then gets a status that says so. But a
+        // rule on the spec would be skipped along with it.
+        if schema["properties"]["spec"]["x-kubernetes-validations"].is_null() {
+            schema.as_object_mut().and_then(|root| root.remove("required"));
+        }
     }
     crd
 }

@@ -85,6 +85,22 @@ impl<'a> Reader<'a> {
         self.context.cache.get(&key).map(|object| object.shared()).transpose()
     }
 
+    /// One of [`children_of`](Self::children_of).
+    pub fn child_of<K: Shared, O: KubeObject>(
+        &self,
+        owner: &O,
+        name: &str,
+    ) -> Result<Option<Arc<K>>, Problem> {
+        let key = self.key::<K>(name);
+        if owner.meta().uid.as_deref() != Some(&self.owner.uid) {
+            self.register(Interest::Named(key.clone()));
+        }
+        let is_its = |child: &Arc<Object>| {
+            child.controller.as_ref().map(|it| &*it.uid) == owner.meta().uid.as_deref()
+        };
+        self.context.cache.get(&key).filter(is_its).map(|child| child.shared()).transpose()
+    }
+
     /// The cached children of one kind of `owner`: this object, or another of the operator's.
     ///
     /// They are parsed once for each version, which suits owners of many.

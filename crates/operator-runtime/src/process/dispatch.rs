@@ -120,7 +120,7 @@ impl Worker {
         let pass = controller.pass(&self.context, &key, !history.problems.is_empty());
         let end = AssertUnwindSafe(pass).catch_unwind().await.unwrap_or_else(|_| PassEnd {
             problems: vec![Problem::transient("the operator hit a bug")],
-            gauges: Some(Gauges { ready: false, certificates: Vec::new() }),
+            gauges: Some(Gauges::default()),
             panicked: true,
             halted: true,
             ..Default::default()

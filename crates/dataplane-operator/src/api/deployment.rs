@@ -1,0 +1,179 @@
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::core::v1::{LocalObjectReference, ResourceRequirements, Toleration};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{MicroTime, Time};
+use kube::CustomResource;
+use operator_runtime::schema::outline;
+use serde_json::Value;
+
+use super::{Condition, Summary, free_form, yes};
+
+pub type Deployment = OpenStackDataPlaneDeployment;
+
+fn default_backoff_limit() -> i32 {
+    6
+}
+
+fn default_requeue_time() -> i64 {
+    15
+}
+
+fn default_env_config_map() -> String {
+    "openstack-aee-default-env".into()
+}
+
+api_types!(
+    /// What to run where. It can't be changed: to run again, create another Deployment.
+    #[derive(CustomResource)]
+    #[kube(
+        group = "dataplane.openstack.org",
+        version = "v1beta1",
+        kind = "OpenStackDataPlaneDeployment",
+        doc = "One run of services over NodeSets. NodeSets advance side by side, each through its services in order.",
+        namespaced,
+        status = "DeploymentStatus",
+        shortname = "osdpd",
+        shortname = "osdpdeployment",
+        shortname = "osdpdeployments",
+        printcolumn = r#"{"name":"NodeSets","type":"string","jsonPath":".spec.nodeSets"}"#,
+        printcolumn = r#"{"name":"Status","type":"string","jsonPath":".status.conditions[0].status"}"#,
+        printcolumn = r#"{"name":"Message","type":"string","jsonPath":".status.conditions[0].message"}"#,
+        printcolumn = r#"{"name":"Progress","type":"string","jsonPath":".status.progress"}"#,
+        printcolumn = r#"{"name":"Service","type":"string","jsonPath":".status.currentService"}"#,
+        printcolumn = r#"{"name":"Waiting","type":"string","jsonPath":".status.waitingFor","priority":1}"#
+    )]
+    pub struct DeploymentSpec {
+        /// The NodeSets to run on.
+        #[serde_with(skip_apply)]
+        #[schemars(length(min = 1))]
+        pub node_sets: Vec<String>,
+        /// The services to run in place of each NodeSet's own.
+        pub services_override: Vec<String>,
+        /// How often a failed pod is tried again. Each try runs the whole playbook.
+        #[serde(default = "default_backoff_limit")]
+        pub backoff_limit: i32,
+        /// If false, each Job is deleted ten minutes after its end.
+        #[serde(default = "yes")]
+        pub preserve_jobs: bool,
+        /// Has no effect: the operator watches, and never polls.
+        #[serde(default = "default_requeue_time")]
+        #[schemars(range(min = 1))]
+        pub deployment_requeue_time: i64,
+        /// Ansible's `--tags`.
+        pub ansible_tags: String,
+        /// Ansible's `--skip-tags`.
+        pub ansible_skip_tags: String,
+        /// Ansible's `--limit`.
+        pub ansible_limit: String,
+        /// Ansible's extra variables. They can be read in each Job.
+        #[schemars(schema_with = "free_form")]
+        pub ansible_extra_vars: Option<Value>,
+        /// A ConfigMap of environment variables for the runner. It may be missing.
+        #[serde_with(skip_apply)]
+        #[serde(default = "default_env_config_map", rename = "ansibleEEEnvConfigMapName")]
+        #[schemars(length(max = 253))]
+        pub env_config_map: String,
+        /// Labels that the runner's node must have.
+        pub ansible_job_node_selector: BTreeMap<String, String>,
+        /// The runner's requests and limits.
+        #[schemars(transform = outline)]
+        pub ansible_job_resources: Option<ResourceRequirements>,
+        /// The taints that the runner tolerates.
+        #[schemars(transform = outline)]
+        pub ansible_job_tolerations: Vec<Toleration>,
+        /// Secrets with credentials for the runner image's registry.
+        #[schemars(transform = outline)]
+        pub ansible_job_image_pull_secrets: Vec<LocalObjectReference>,
+        /// The seconds that one Job may take, all its tries together. After that it has failed.
+        #[schemars(range(min = 1))]
+        pub ansible_job_active_deadline_seconds: Option<i64>,
+    }
+
+    /// The record of the run.
+    pub struct DeploymentStatus {
+        /// `Ready` first.
+        pub conditions: Vec<Condition>,
+        /// For each NodeSet, `NodeSetDeploymentReady` and a condition for each service reached.
+        pub node_set_conditions: BTreeMap<String, Vec<Condition>>,
+        /// The generation of the spec that this status is about.
+        pub observed_generation: Option<i64>,
+        /// True once every service has run.
+        pub deployed: Option<bool>,
+        /// The services finished, out of all, as `7/16`.
+        pub progress: String,
+        /// The services under way.
+        pub current_service: String,
+        /// What keeps the next Job from starting.
+        pub waiting_for: String,
+        /// What will go wrong at a later service unless it is mended first, and what is left out.
+        pub preflight: Vec<String>,
+        /// When `DeploymentReady` last changed, exactly. It orders Deployments within one second.
+        #[schemars(transform = outline)]
+        pub transition_time: Option<MicroTime>,
+        /// The Jobs, with their timings.
+        #[schemars(extend("x-kubernetes-map-type" = "atomic"))]
+        pub jobs: BTreeMap<String, JobRecord>,
+        /// The Jobs that have been created. The values mean nothing.
+        #[serde(rename = "ansibleEEHashes")]
+        pub job_hashes: BTreeMap<String, String>,
+        /// The runner's summary of each Job.
+        #[serde(rename = "ansibleExecutionSummaries")]
+        pub summaries: BTreeMap<String, Summary>,
+        /// For each NodeSet that failed, the hosts on which the failed service did not succeed.
+        pub retry_hosts: BTreeMap<String, Vec<String>>,
+        /// The hashes of inputs as each Job was created, until they are published at the end.
+        #[schemars(extend("x-kubernetes-map-type" = "atomic"))]
+        pub inputs: Option<Inputs>,
+        /// The `configHash` of each NodeSet that was deployed.
+        pub node_set_hashes: BTreeMap<String, String>,
+        /// The `bmhRefHash` of each NodeSet that was deployed.
+        pub bmh_ref_hashes: BTreeMap<String, String>,
+        /// The hashes of the ConfigMaps that were deployed.
+        pub config_map_hashes: BTreeMap<String, String>,
+        /// The hashes of the Secrets that were deployed.
+        pub secret_hashes: BTreeMap<String, String>,
+        /// The images that were deployed.
+        pub container_images: BTreeMap<String, String>,
+        /// The OpenStackVersion's target when the run ended.
+        pub deployed_version: String,
+    }
+
+    pub struct JobRecord {
+        /// The NodeSet in whose order it ran.
+        pub node_set: String,
+        /// Its service.
+        pub service: String,
+        /// Whether it ran over all NodeSets.
+        pub global: Option<bool>,
+        /// When it was created.
+        #[schemars(transform = outline)]
+        pub start_time: Option<Time>,
+        /// How long it took, once it has ended.
+        pub seconds: Option<i64>,
+    }
+
+    pub struct Inputs {
+        /// By NodeSet, its `configHash`.
+        pub node_sets: BTreeMap<String, String>,
+        /// By NodeSet, its `bmhRefHash`.
+        pub baremetal: BTreeMap<String, String>,
+        /// By ConfigMap. An empty hash stands for an optional one that was missing.
+        pub config_maps: BTreeMap<String, String>,
+        /// By Secret, likewise.
+        pub secrets: BTreeMap<String, String>,
+    }
+);
+
+impl Deployment {
+    pub fn name(&self) -> &str {
+        self.metadata.name.as_deref().unwrap_or_default()
+    }
+
+    pub fn namespace(&self) -> &str {
+        self.metadata.namespace.as_deref().unwrap_or_default()
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+    }
+}

@@ -1,0 +1,42 @@
+//! The three kinds. Comments on fields become `kubectl explain` and the field reference.
+
+/// Declares structs as Go's APIs have them: camelCase, and an empty field the same as none.
+macro_rules! api_types {
+    ($($item:item)*) => {$(
+        #[serde_with::apply(
+            Option => #[serde(default, skip_serializing_if = "Option::is_none")],
+            String => #[serde(default, skip_serializing_if = "String::is_empty")],
+            Vec => #[serde(default, skip_serializing_if = "Vec::is_empty")],
+            BTreeMap => #[serde(default, skip_serializing_if = "BTreeMap::is_empty")],
+        )]
+        #[derive(Clone, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+        #[serde(rename_all = "camelCase")]
+        $item
+    )*};
+}
+
+mod baremetal;
+mod common;
+mod deployment;
+pub mod foreign;
+mod node_set;
+mod service;
+
+pub use baremetal::*;
+pub use common::*;
+pub use deployment::*;
+pub use node_set::*;
+pub use service::*;
+
+/// Options of a Deployment. They aren't spec fields, because upstream's CRD would drop those
+/// without a word, and a check would become a real run.
+pub mod option {
+    pub const CHECK: &str = "quintet-operators.dev/check";
+    pub const EXCLUSIVE: &str = "quintet-operators.dev/exclusive";
+    pub const BATCH_SIZE: &str = "quintet-operators.dev/batch-size";
+    pub const MAX_FAILED_HOSTS: &str = "quintet-operators.dev/max-failed-hosts";
+    pub const RESUME_FROM: &str = "quintet-operators.dev/resume-from";
+    pub const FAILED_HOSTS_ONLY: &str = "quintet-operators.dev/failed-hosts-only";
+    /// Lets a Deployment that upstream's operator left unfinished go on.
+    pub const CONTINUE: &str = "quintet-operators.dev/continue";
+}

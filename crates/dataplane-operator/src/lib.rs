@@ -1,0 +1,10 @@
+//! Runs ordered Ansible services over SSH hosts, as Jobs.
+//!
+//! This library is internal to the workspace and has no stable API.
+
+pub mod api;
+mod controller;
+mod plan;
+mod settings;
+
+pub use controller::operator;

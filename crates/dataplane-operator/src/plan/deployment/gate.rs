@@ -1,0 +1,139 @@
+//! What must hold before a Deployment may start any Job.
+
+use k8s_openapi::api::coordination::v1::Lease;
+use k8s_openapi::jiff::{SignedDuration, Timestamp};
+use operator_runtime::{Mode, Problem, is_switched_on};
+
+use super::ledger::Ledger;
+use super::schedule::Schedule;
+use super::{Member, Observed, Run, certificates, lock};
+use crate::api::option::CONTINUE;
+use crate::api::{Condition, Deployment, NodeSet};
+use crate::plan::OBJECT_BUDGET;
+use crate::plan::conditions::{READY, SETUP_READY, find};
+
+/// The Lease of openstack-operator.
+pub const UPSTREAM_LEASE: &str = "40ba705e.openstack.org";
+
+#[derive(Debug, Default)]
+pub struct Gate {
+    /// The Deployment can't run as it is.
+    pub refusal: Option<Problem>,
+    pub tls_mismatch: Option<String>,
+    /// Whether every NodeSet is set up, so that inputs can be checked.
+    pub are_node_sets_ready: bool,
+    /// Whether all inputs are there. `input_error` says which isn't, unless one is just on its way.
+    pub are_inputs_ready: bool,
+    pub input_error: Option<String>,
+    pub waiting_for: Option<String>,
+    pub upstream_runs_until: Option<Timestamp>,
+}
+
+impl Gate {
+    pub fn is_open(&self) -> bool {
+        self.refusal.is_none() && self.tls_mismatch.is_none() && self.waiting_for.is_none()
+    }
+}
+
+/// Our fixes could set going a run that upstream left stuck long ago, so it waits to be asked.
+pub fn hold(deployment: &Deployment, ledger: &Ledger, seen: &Observed) -> Option<String> {
+    let is_held = seen.has_foreign_status
+        && !ledger.shows_life()
+        && !is_switched_on(&deployment.metadata, CONTINUE);
+    is_held.then(|| {
+        format!("another operator left this Deployment unfinished, with no Job running; annotate it with {CONTINUE}=true to go on, or delete it")
+    })
+}
+
+pub(super) fn check(run: &Run, schedules: &[Schedule], refusal: Option<Problem>) -> Gate {
+    let is_started = run.ledger.has_any();
+    let unready =
+        run.seen.members.iter().filter(|_| !is_started).find_map(|member| set_up(member).err());
+    // A preview is of the time after upstream has been stopped.
+    let leases = run.seen.upstream_leases.iter().filter(|_| run.around().mode == Mode::Run);
+    let upstream_runs_until =
+        leases.filter_map(|lease| expiry(lease)).filter(|end| *end > run.around().now).max();
+    let upstream = upstream_runs_until.map(|_| {
+        format!("openstack-operator is running (it renews the Lease {UPSTREAM_LEASE}); stop it, or pass --upstream-has-no-dataplane if it was built without its dataplane controllers")
+    });
+    Gate {
+        refusal: refusal.or_else(|| (!is_started).then(|| too_large(run, schedules)).flatten()),
+        tls_mismatch: tls_mismatch(run, schedules),
+        are_node_sets_ready: unready.is_none(),
+        waiting_for: unready
+            .or(upstream)
+            .or_else(|| (!is_started).then(|| lock::blocker(run)).flatten()),
+        upstream_runs_until,
+        ..Default::default()
+    }
+}
+
+/// The NodeSet, if it is set up for its present spec.
+pub fn set_up(member: &Member) -> Result<&NodeSet, String> {
+    let name = &member.name;
+    let node_set = member.node_set.as_deref().filter(|it| it.metadata.deletion_timestamp.is_none());
+    let node_set = node_set.ok_or_else(|| format!("NodeSet {name} does not exist; create it"))?;
+    let status = node_set
+        .status
+        .as_ref()
+        .filter(|status| status.observed_generation == node_set.metadata.generation);
+    match status {
+        Some(status) if find(&status.conditions, SETUP_READY).is_some_and(Condition::is_true) => {
+            Ok(node_set)
+        }
+        Some(status) if !status.waiting_for.is_empty() => {
+            Err(format!("NodeSet {name} is not set up: {}", status.waiting_for))
+        }
+        _ => {
+            let why = status
+                .and_then(|status| find(&status.conditions, READY))
+                .map(|ready| format!(": {}", ready.message));
+            Err(format!("NodeSet {name} is not set up{}", why.unwrap_or_default()))
+        }
+    }
+}
+
+fn expiry(lease: &Lease) -> Option<Timestamp> {
+    let spec = lease
+        .spec
+        .as_ref()
+        .filter(|spec| spec.holder_identity.as_ref().is_some_and(|it| !it.is_empty()))?;
+    let length = SignedDuration::from_secs(spec.lease_duration_seconds.unwrap_or(15).into());
+    spec.renew_time.as_ref()?.0.checked_add(length).ok()
+}
+
+fn tls_mismatch(run: &Run, schedules: &[Schedule]) -> Option<String> {
+    let [plane] = run.seen.control_planes.as_slice() else { return None };
+    let theirs =
+        plane.spec.tls.as_ref().and_then(|tls| tls.pod_level.as_ref()?.enabled).unwrap_or(true);
+    let (odd, _) =
+        run.present(schedules).find(|(node_set, _)| node_set.spec.tls_enabled != theirs)?;
+    Some(format!(
+        "spec.tlsEnabled of NodeSet {} differs from spec.tls.podLevel.enabled of OpenStackControlPlane {}; set it to {theirs}",
+        odd.name(),
+        plane.name()
+    ))
+}
+
+/// Refuses at the start a run whose record wouldn't fit, rather than losing track in the middle.
+fn too_large(run: &Run, schedules: &[Schedule]) -> Option<Problem> {
+    /// A condition, a hash, a timing and a summary without its lists.
+    const JOB_BYTES: usize = 600;
+    /// A Secret's name and hash.
+    const CERTIFICATE_BYTES: usize = 200;
+    let (mut jobs, mut issued) = (0, 0);
+    for (node_set, schedule) in run.present(schedules) {
+        let hosts = node_set.spec.nodes.len();
+        let batches =
+            run.options.batch_size.map_or(1, |share| hosts.div_ceil(share.of(hosts).max(1)).max(1));
+        jobs += schedule.services.len() * batches;
+        if run.seen.has_certificate_api {
+            issued += hosts * certificates::requests(node_set, schedule, run.around()).len();
+        }
+    }
+    (jobs * JOB_BYTES + issued * CERTIFICATE_BYTES > OBJECT_BUDGET).then(|| {
+        Problem::invalid(format!(
+            "the record of {jobs} Jobs and {issued} certificates would pass the API's size limit; split spec.nodeSets or the services over several Deployments, or use larger batches"
+        ))
+    })
+}

@@ -1,0 +1,220 @@
+//! The Job that runs one service.
+
+use k8s_openapi::api::batch::v1::Job;
+use k8s_openapi::api::core::v1::{ConfigMapEnvSource, EnvFromSource};
+use kube_builders::{
+    ContainerBuilder, DnsPolicy, JobBuilder, PodBuilder, PullPolicy, RestartPolicy, names,
+};
+use operator_runtime::{Mode, json};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::Run;
+use super::lane::Next;
+use super::mounts::Mounts;
+use crate::api::{Inputs, NOTHING_TO_RUN, NodeSet, Service};
+use crate::plan::{hash, yaml};
+
+/// Keeps a Job from vanishing before its Deployment's status has recorded it.
+pub const FINALIZER: &str = "quintet-operators.dev/outcome";
+pub const SERVICE_LABEL: &str = "openstackdataplaneservice";
+pub const DEPLOYMENT_LABEL: &str = "openstackdataplanedeployment";
+pub const NODE_SET_LABEL: &str = "openstackdataplanenodeset";
+pub const BATCH_LABEL: &str = "quintet-operators.dev/batch";
+pub const HASH_ANNOTATION: &str = "hash";
+/// The hosts of a batch.
+pub const HOSTS_ANNOTATION: &str = "quintet-operators.dev/hosts";
+/// The hashes of what the Job was given. They are here so that a crash can't lose them.
+pub const INPUTS_ANNOTATION: &str = "quintet-operators.dev/inputs";
+/// Starts each hash of ours, which upstream's never do.
+pub const OUR_HASH: &str = "q-";
+const NETWORKS_ANNOTATION: &str = "k8s.v1.cni.cncf.io/networks";
+const TTL_SECONDS: i32 = 600;
+
+/// A global service has no `lane`.
+pub fn name(service: &str, deployment: &str, lane: Option<&str>, batch: Option<usize>) -> String {
+    let lane = lane.map(|lane| format!("-{lane}")).unwrap_or_default();
+    let batch = batch.map(|batch| format!("-b{batch}")).unwrap_or_default();
+    names::job_name(&format!("{service}-{deployment}{lane}{batch}"))
+}
+
+/// The name cut short without a hash, as older releases of upstream did.
+pub fn older_name(service: &str, deployment: &str, lane: &str) -> String {
+    let name: String =
+        format!("{service}-{deployment}-{lane}").chars().take(names::MAX_LABEL_LENGTH).collect();
+    name.trim_end_matches(['-', '.']).into()
+}
+
+pub(super) fn build(
+    run: &Run,
+    node_set: &NodeSet,
+    service: &Service,
+    next: &Next,
+    mounts: Mounts,
+    inputs: &Inputs,
+) -> Result<Job, String> {
+    let (deployment, spec) = (run.deployment, &run.deployment.spec);
+    let name = name(
+        service.name(),
+        deployment.name(),
+        (!service.is_global()).then(|| node_set.name()),
+        next.batch,
+    );
+    let labels = [
+        ("app", "openstackansibleee"),
+        (SERVICE_LABEL, service.name()),
+        (DEPLOYMENT_LABEL, deployment.name()),
+        (NODE_SET_LABEL, node_set.name()),
+    ];
+    let labels = labels
+        .map(|(key, value)| (key, value.to_owned()))
+        .into_iter()
+        .chain(next.batch.map(|batch| (BATCH_LABEL, batch.to_string())));
+    let networks = networks(run, node_set)?;
+    let dns = node_set
+        .status
+        .as_ref()
+        .filter(|it| !it.dns_cluster_addresses.is_empty() && !it.ctlplane_search_domain.is_empty());
+
+    let container = container(run, &name, node_set, service, next)?.volume_mounts(mounts.mounts);
+    let pod = PodBuilder::new()
+        .labels(labels.clone())
+        .annotation(NETWORKS_ANNOTATION, &networks)
+        .restart_policy(RestartPolicy::Never)
+        .service_account(node_set.name())
+        .node_selector(&spec.ansible_job_node_selector)
+        .tolerations(spec.ansible_job_tolerations.iter().cloned())
+        .image_pull_secrets(spec.ansible_job_image_pull_secrets.iter().map(|secret| &secret.name))
+        .with(dns, |pod, status| {
+            pod.dns_policy(DnsPolicy::None)
+                .dns_nameservers(&status.dns_cluster_addresses)
+                .dns_searches([&status.ctlplane_search_domain])
+        })
+        .volumes(mounts.volumes)
+        .container(container);
+    let mut job = JobBuilder::new(name)
+        .labels(labels)
+        .annotation(NETWORKS_ANNOTATION, networks)
+        .annotation(INPUTS_ANNOTATION, json::of(inputs).to_string())
+        .with(next.batch.and(next.hosts.as_ref()), |job, hosts| {
+            job.annotation(HOSTS_ANNOTATION, hosts.join(","))
+        })
+        .finalizer(FINALIZER)
+        .backoff_limit(spec.backoff_limit)
+        .ttl_seconds_after_finished((!spec.preserve_jobs).then_some(TTL_SECONDS))
+        .active_deadline_seconds(spec.ansible_job_active_deadline_seconds)
+        .pod(pod)
+        .build()
+        .map_err(|error| error.to_string())?;
+    let hash = format!("{OUR_HASH}{}", hash::short(json::of(&job.spec).to_string()));
+    job.metadata.annotations.get_or_insert_default().insert(HASH_ANNOTATION.into(), hash);
+    Ok(job)
+}
+
+fn container(
+    run: &Run,
+    job: &str,
+    node_set: &NodeSet,
+    service: &Service,
+    next: &Next,
+) -> Result<ContainerBuilder, String> {
+    fn given(text: &str) -> Option<&str> {
+        Some(text).filter(|text| !text.is_empty())
+    }
+    let (own, spec) = (&service.spec, &run.deployment.spec);
+    let (playbook, contents, role) =
+        (given(&own.playbook), given(&own.playbook_contents), given(&own.role));
+    let target = playbook.or(contents.and(Some("playbook.yaml"))).map(|playbook| ["-p", playbook]);
+    let target = target.or(role.map(|role| ["-r", role])).ok_or(NOTHING_TO_RUN)?;
+    let image = match given(&own.runner_image) {
+        Some(image) => image,
+        None => run.config.images.get("ansibleee", run.around().version()?),
+    };
+
+    let limit =
+        next.hosts.as_ref().map_or_else(|| spec.ansible_limit.clone(), |hosts| hosts.join(","));
+    let flags = [
+        ("--tags", &spec.ansible_tags),
+        ("--limit", &limit),
+        ("--skip-tags", &spec.ansible_skip_tags),
+    ];
+    let flags =
+        flags.into_iter().filter_map(|(flag, value)| Some(format!("{flag} {}", given(value)?)));
+    let command_line =
+        Vec::from_iter(flags.chain(run.options.is_check.then(|| "--check --diff".into())))
+            .join(" ");
+    let extra_variables = extra_variables(run, node_set, service)?;
+    let variables = [
+        ("RUNNER_ROLE", role),
+        ("RUNNER_PLAYBOOK", contents.or(playbook)),
+        ("RUNNER_CMDLINE", given(&command_line)),
+        ("RUNNER_EXTRA_VARS", Some(extra_variables.as_str())),
+    ];
+    let variables = variables.into_iter().filter_map(|(name, text)| {
+        Some(kube_builders::env::value(name, format!("\n{}\n\n", text?)))
+    });
+
+    Ok(ContainerBuilder::new(job.replace('.', "-"), image)
+        .pull_policy(PullPolicy::IfNotPresent)
+        .args(["ansible-runner", "run", "/runner"].into_iter().chain(target).chain(["-i", job]))
+        .with(given(&spec.env_config_map), |container, name| {
+            let config_map_ref =
+                Some(ConfigMapEnvSource { name: name.into(), optional: Some(true) });
+            container.envs_from(EnvFromSource { config_map_ref, ..Default::default() })
+        })
+        .envs(node_set.spec.env.iter().cloned())
+        .envs(variables)
+        .resources(spec.ansible_job_resources.clone()))
+}
+
+fn extra_variables(run: &Run, node_set: &NodeSet, service: &Service) -> Result<String, String> {
+    let spec = &run.deployment.spec;
+    let mut variables = match &spec.ansible_extra_vars {
+        None | Some(Value::Null) => Map::new(),
+        Some(Value::Object(own)) => own.clone(),
+        Some(_) => return Err("spec.ansibleExtraVars: expected a map of variables".into()),
+    };
+    variables.insert(
+        "edpm_override_hosts".into(),
+        json!(if service.is_global() { "all" } else { node_set.name() }),
+    );
+    variables.insert("edpm_service_type".into(), json!(service.service_type()));
+    if !spec.services_override.is_empty() {
+        variables.insert("edpm_services_override".into(), json!(spec.services_override));
+    }
+    Ok(yaml::document(&variables, yaml::WIDE))
+}
+
+/// The value of Multus's annotation.
+pub(super) fn networks(run: &Run, node_set: &NodeSet) -> Result<String, String> {
+    /// What Linux allows.
+    const INTERFACE_LENGTH: usize = 15;
+    #[derive(Serialize)]
+    struct Selection<'a> {
+        name: &'a str,
+        namespace: &'a str,
+        interface: String,
+        #[serde(rename = "default-route", skip_serializing_if = "Option::is_none")]
+        default_route: Option<[String; 1]>,
+    }
+    let selections = node_set.spec.network_attachments.iter().map(|name| {
+        let config = match run.seen.attachments.get(name) {
+            Some(attachment) => {
+                serde_json::from_str(&attachment.spec.config).unwrap_or(Value::Null)
+            }
+            None if run.around().mode == Mode::Render => Value::Null,
+            None => return Err(format!("NetworkAttachmentDefinition {name:?} not found")),
+        };
+        Ok(Selection {
+            name,
+            namespace: run.deployment.namespace(),
+            interface: name.chars().take(INTERFACE_LENGTH).collect(),
+            default_route: config["ipam"]["gateway"]
+                .as_str()
+                .filter(|it| !it.is_empty())
+                .map(|gateway| [gateway.into()]),
+        })
+    });
+    serde_json::to_string(&selections.collect::<Result<Vec<_>, _>>()?)
+        .map_err(|error| error.to_string())
+}

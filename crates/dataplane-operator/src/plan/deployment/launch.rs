@@ -1,0 +1,184 @@
+//! Starting the Jobs that are due.
+
+use std::collections::BTreeSet;
+
+use operator_runtime::{Group, Step, Wanted};
+
+use super::certificates::{self, Fault};
+use super::gate::{self, Gate};
+use super::lane::{Lane, Next, Verdict};
+use super::schedule::Schedule;
+use super::{Member, Run, group, job, mounts};
+use crate::api::{Inputs, NodeSet, Service};
+use crate::plan::{Halt, SourceName, addresses, hosts, inventory};
+
+/// Why a Job can't start.
+enum Obstacle {
+    /// The service or what it mounts is at fault.
+    Service(String),
+    /// A NodeSet has yet to catch up.
+    NodeSet(String),
+}
+
+pub fn missing_service(name: &str) -> String {
+    format!("OpenStackDataPlaneService.dataplane.openstack.org {name:?} not found")
+}
+
+/// Gives each lane with a Job due its verdict, and the steps that lead to that Job.
+pub(super) fn advance(
+    run: &Run,
+    schedules: &[Schedule],
+    lanes: &mut [Lane],
+    gate: &mut Gate,
+) -> Vec<Group> {
+    let is_started = run.ledger.has_any();
+    let may_check =
+        gate.are_node_sets_ready && gate.refusal.is_none() && gate.tls_mismatch.is_none();
+    let (mut groups, mut ready) = (Vec::new(), BTreeSet::new());
+    gate.are_inputs_ready = may_check || is_started;
+    for (index, lane) in lanes.iter_mut().enumerate().filter(|(_, lane)| lane.next.is_some()) {
+        let member = &run.seen.members[index];
+        match gate::set_up(member) {
+            _ if !may_check => lane.linger(None),
+            Err(why) => lane.stand_back(why),
+            Ok(node_set) => {
+                let (steps, fault) = certificates::plan(run, member, node_set, &schedules[index]);
+                groups.push(
+                    Group::new(group::CERTIFICATES, steps).about(&lane.name).on_behalf_of(node_set),
+                );
+                gate.are_inputs_ready &=
+                    fault.is_none() || (is_started && matches!(fault, Some(Fault::Pending(_))));
+                match fault {
+                    None => _ = ready.insert(index),
+                    Some(Fault::Pending(why)) => lane.linger(Some(why)),
+                    Some(Fault::Input(message)) => {
+                        gate.input_error.get_or_insert(message.clone());
+                        lane.verdict = Verdict::BadInput(message);
+                    }
+                }
+            }
+        }
+    }
+
+    // Once the run has begun, one NodeSet's trouble holds up no other.
+    let may_start = gate.is_open() && (gate.are_inputs_ready || is_started);
+    let running: BTreeSet<_> = lanes
+        .iter()
+        .filter(|lane| lane.was_running && lane.is_begun)
+        .map(|lane| lane.name.clone())
+        .collect();
+    for (index, lane) in lanes.iter_mut().enumerate() {
+        if lane.verdict == Verdict::Done && !is_started && !may_start {
+            lane.verdict = Verdict::Waiting(String::new());
+        }
+        let Some(next) = lane.next.clone().filter(|_| ready.contains(&index)) else { continue };
+        match may_start
+            .then(|| steps(run, &run.seen.members[index], &schedules[index], &next, &running))
+        {
+            None => lane.linger(gate.waiting_for.clone()),
+            Some(Err(Obstacle::Service(cause))) => lane.fail(&cause),
+            Some(Err(Obstacle::NodeSet(why))) => lane.stand_back(why),
+            Some(Ok(steps)) => {
+                lane.linger(None);
+                groups.push(Group::new(group::JOB, steps).about(&lane.name));
+            }
+        }
+    }
+    groups
+}
+
+/// Confirms by live reads what the Job rests on, the Deployment last, and then creates it.
+fn steps(
+    run: &Run,
+    member: &Member,
+    schedule: &Schedule,
+    next: &Next,
+    running: &BTreeSet<String>,
+) -> Result<Vec<Step>, Obstacle> {
+    let (around, namespace) = (run.around(), run.deployment.namespace());
+    let node_set = gate::set_up(member).map_err(Obstacle::NodeSet)?;
+    let service: &Service = around
+        .services
+        .get(&next.service)
+        .ok_or_else(|| Obstacle::Service(missing_service(&next.service)))?;
+    let covered = if service.is_global() {
+        run.seen.members.as_slice()
+    } else {
+        std::slice::from_ref(member)
+    };
+    let node_sets: Vec<_> =
+        covered.iter().map(gate::set_up).collect::<Result<_, _>>().map_err(Obstacle::NodeSet)?;
+    let mounts =
+        mounts::of(run, node_set, schedule, service, &node_sets).map_err(Obstacle::Service)?;
+
+    let (mut steps, mut inputs) = (vec![Step::confirm(service)], Inputs::default());
+    let mut sources: BTreeSet<_> =
+        service.spec.data_sources.iter().filter_map(SourceName::of).collect();
+    for (covered, node_set) in covered.iter().zip(node_sets) {
+        let is_frozen = running.contains(&covered.name);
+        steps.push(Step::confirm_spec(node_set));
+        steps
+            .push(current_inventory(run, covered, node_set, is_frozen).map_err(Obstacle::NodeSet)?);
+        if !is_frozen {
+            sources.extend(node_set.variable_sources().filter_map(SourceName::of));
+            steps.extend(around.versions.iter().map(|version| Step::confirm(&**version)));
+        }
+    }
+    steps
+        .extend(sources.iter().filter_map(|source| around.sources.confirmation(namespace, source)));
+    around.sources.record(sources, &mut inputs);
+    let status = node_set.status.iter();
+    inputs
+        .node_sets
+        .extend(status.clone().map(|status| (member.name.clone(), status.config_hash.clone())));
+    inputs
+        .baremetal
+        .extend(status.map(|status| (member.name.clone(), status.bmh_ref_hash.clone())));
+
+    let job =
+        job::build(run, node_set, service, next, mounts, &inputs).map_err(Obstacle::Service)?;
+    let wanted = Wanted::new(&job);
+    if let Some(other) = run.ledger.named(wanted.name()) {
+        let (name, service, lane) = (other.name(), other.service(), other.lane());
+        return Err(Obstacle::Service(format!(
+            "the Job's name, {name}, is that of service {service} on NodeSet {lane}; rename one"
+        )));
+    }
+    steps.extend([Step::confirm(run.deployment), Step::create_once(wanted)]);
+    Ok(steps)
+}
+
+/// The step that confirms the inventory, if it is the one to run against.
+///
+/// A lane starts with the inventory that the inputs give now, and keeps it while it runs.
+fn current_inventory(
+    run: &Run,
+    member: &Member,
+    node_set: &NodeSet,
+    is_frozen: bool,
+) -> Result<Step, String> {
+    let stale = || {
+        format!(
+            "the inventory of NodeSet {} is out of date; it is rewritten once no Deployment runs on it",
+            member.name
+        )
+    };
+    let live = member
+        .inventory
+        .as_deref()
+        .filter(|live| inventory::is_intact(node_set, live))
+        .ok_or_else(stale)?;
+    let is_current = if is_frozen {
+        node_set.status.iter().any(|status| inventory::is_for_spec(live, &status.config_hash))
+    } else {
+        let hosts = hosts::of(node_set);
+        let unusable = |why| format!("NodeSet {} is not set up: {why}", member.name);
+        let ipam = addresses::current(node_set, &hosts, &member.ip_sets, run.around());
+        let ipam = ipam.map_err(|(Halt::Waiting(why) | Halt::Error(why))| unusable(why))?;
+        let rendering =
+            inventory::render(node_set, &hosts, ipam.as_ref(), run.config, run.around())
+                .map_err(unusable)?;
+        inventory::holds(node_set, live, &rendering)
+    };
+    is_current.then(|| Step::confirm(live)).ok_or_else(stale)
+}

@@ -1,0 +1,334 @@
+//! What is known of a Deployment's Jobs, from those that exist and from the record in status.
+//!
+//! Nothing here rests on a status field that upstream's CRD would drop.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use k8s_openapi::api::batch::v1::JobCondition;
+use k8s_openapi::api::core::v1::Pod;
+use kube::ResourceExt;
+use operator_runtime::Step;
+
+use super::Observed;
+use super::job::{
+    self, BATCH_LABEL, FINALIZER, HASH_ANNOTATION, HOSTS_ANNOTATION, INPUTS_ANNOTATION,
+    NODE_SET_LABEL, OUR_HASH, SERVICE_LABEL,
+};
+use crate::api::foreign::JobView;
+use crate::api::{Condition, Deployment, DeploymentStatus, Inputs, JobRecord, Summary};
+use crate::plan::conditions::{
+    BACKOFF_LIMIT_EXCEEDED, DEPLOYMENT_READY, NODE_SET_DEPLOYMENT_READY, find, service_type,
+};
+
+/// Ends the message of a service whose Job has gone, which is how that is known later.
+pub const LOST: &str = "was deleted before it finished, and is never run again; check the hosts, then create a new Deployment";
+
+pub fn is_finished(status: &DeploymentStatus) -> bool {
+    let has_ended = |it: &Condition| {
+        it.is_true() || (it.reason == BACKOFF_LIMIT_EXCEEDED && it.severity == "Error")
+    };
+    status.deployed == Some(true)
+        || find(&status.conditions, DEPLOYMENT_READY).is_some_and(has_ended)
+}
+
+pub fn is_dead_end(condition: &Condition) -> bool {
+    condition.is_spent() || (condition.is_error() && condition.message.ends_with(LOST))
+}
+
+/// Whether it will never start another Job.
+pub fn is_settled(deployment: &Deployment) -> bool {
+    deployment.status.as_ref().is_some_and(|status| {
+        let has_settled = |lane: &String| {
+            let verdict = status
+                .node_set_conditions
+                .get(lane)
+                .and_then(|list| find(list, NODE_SET_DEPLOYMENT_READY));
+            verdict.is_some_and(|verdict| verdict.is_true() || is_dead_end(verdict))
+        };
+        is_finished(status) || deployment.spec.node_sets.iter().all(has_settled)
+    })
+}
+
+impl JobView {
+    fn label(&self, key: &str) -> &str {
+        self.labels().get(key).map_or("", String::as_str)
+    }
+
+    pub(super) fn lane(&self) -> &str {
+        self.label(NODE_SET_LABEL)
+    }
+
+    pub(super) fn service(&self) -> &str {
+        self.label(SERVICE_LABEL)
+    }
+
+    pub(super) fn batch(&self) -> Option<usize> {
+        self.label(BATCH_LABEL).parse().ok()
+    }
+
+    pub(super) fn batch_hosts(&self) -> impl Iterator<Item = &str> {
+        self.annotations().get(HOSTS_ANNOTATION).into_iter().flat_map(|hosts| hosts.split(','))
+    }
+
+    pub(super) fn has_succeeded(&self) -> bool {
+        self.status.succeeded.unwrap_or(0) > 0
+    }
+
+    pub(super) fn failure(&self) -> Option<&JobCondition> {
+        let mut conditions = self.status.conditions.iter().flatten();
+        conditions
+            .find(|it| it.type_ == "Failed" && it.status == "True")
+            .filter(|_| !self.has_succeeded())
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.has_succeeded() || self.failure().is_some()
+    }
+
+    fn is_ours(&self) -> bool {
+        self.annotations().contains_key(INPUTS_ANNOTATION)
+    }
+
+    fn is_held(&self) -> bool {
+        self.finalizers().iter().any(|finalizer| finalizer == FINALIZER)
+    }
+
+    fn seconds(&self, now: k8s_openapi::jiff::Timestamp) -> Option<i64> {
+        let failed_at = self.failure().and_then(|failure| failure.last_transition_time.as_ref());
+        let end = self.status.completion_time.as_ref().or(failed_at).map_or(now, |end| end.0);
+        let start = self.metadata.creation_timestamp.as_ref().filter(|_| self.has_ended())?;
+        Some((end.as_second() - start.0.as_second()).max(0))
+    }
+}
+
+pub struct Ledger<'a> {
+    deployment: &'a Deployment,
+    old: &'a DeploymentStatus,
+    by_name: BTreeMap<&'a str, &'a JobView>,
+    /// By NodeSet, then service; batches in order.
+    by_lane: BTreeMap<&'a str, BTreeMap<&'a str, Vec<&'a JobView>>>,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(
+        deployment: &'a Deployment,
+        old: &'a DeploymentStatus,
+        jobs: &'a [Arc<JobView>],
+    ) -> Self {
+        let mut by_lane: BTreeMap<_, BTreeMap<_, Vec<&JobView>>> = BTreeMap::new();
+        for job in jobs {
+            by_lane.entry(job.lane()).or_default().entry(job.service()).or_default().push(job);
+        }
+        by_lane
+            .values_mut()
+            .flat_map(BTreeMap::values_mut)
+            .for_each(|jobs| jobs.sort_by_key(|job| job.batch()));
+        Self {
+            deployment,
+            old,
+            by_name: jobs.iter().map(|job| (job.name(), &**job)).collect(),
+            by_lane,
+        }
+    }
+
+    pub fn has_any(&self) -> bool {
+        !self.by_name.is_empty() || !self.old.job_hashes.is_empty()
+    }
+
+    /// Whether this operator has created or adopted a Job, or can adopt one now.
+    pub fn shows_life(&self) -> bool {
+        self.old.job_hashes.values().any(|hash| hash.starts_with(OUR_HASH))
+            || self.by_name.values().any(|job| job.is_ours() || job.is_held() || !job.has_ended())
+    }
+
+    pub fn named(&self, name: &str) -> Option<&'a JobView> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn of_lane(&self, lane: &str) -> impl Iterator<Item = (&'a str, &[&'a JobView])> {
+        self.by_lane
+            .get(lane)
+            .into_iter()
+            .flatten()
+            .map(|(service, jobs)| (*service, jobs.as_slice()))
+    }
+
+    pub fn of_service(&self, lane: &str, service: &str) -> &[&'a JobView] {
+        self.by_lane.get(lane).and_then(|services| services.get(service)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The names that status records for a service, with whether we wrote each.
+    fn recorded(&self, lane: &str, service: &str) -> Vec<(String, bool)> {
+        let deployment = self.deployment.name();
+        let entry = |name: String| {
+            Some((name.clone(), self.old.job_hashes.get(&name)?.starts_with(OUR_HASH)))
+        };
+        // Both, since the service may have been made global or local meanwhile.
+        let usual = [Some(lane), None].map(|lane| job::name(service, deployment, lane, None));
+        let older =
+            entry(job::older_name(service, deployment, lane)).filter(|(_, is_ours)| !is_ours);
+        let batches =
+            (1..).map_while(|batch| entry(job::name(service, deployment, Some(lane), Some(batch))));
+        usual.into_iter().filter_map(entry).chain(older).chain(batches).collect()
+    }
+
+    /// A Job of the service that was created and no longer exists.
+    pub fn lost(&self, lane: &str, service: &str) -> Option<String> {
+        let existing = self.of_service(lane, service);
+        if existing.iter().any(|job| job.batch().is_none()) {
+            return None;
+        }
+        self.recorded(lane, service)
+            .into_iter()
+            .map(|(name, _)| name)
+            .find(|name| self.named(name).is_none())
+    }
+
+    /// Whether upstream's operator got as far as this service, and so past all before it.
+    pub fn was_reached_upstream(&self, lane: &str, service: &str) -> bool {
+        self.of_service(lane, service).iter().any(|job| !job.is_ours())
+            || self
+                .recorded(lane, service)
+                .iter()
+                .any(|(name, is_ours)| !is_ours && self.named(name).is_none())
+    }
+
+    fn is_outcome_stored(&self, job: &JobView) -> bool {
+        is_outcome_stored(self.old, job)
+    }
+
+    /// Holds each Job until status knows enough of it, and no longer.
+    pub fn finalizer_steps(&self) -> Vec<Step> {
+        let step = |job: &&JobView| {
+            let is_going = job.metadata.deletion_timestamp.is_some();
+            let is_known = match job.has_ended() {
+                _ if is_finished(self.old) => true,
+                true => job.is_held() && self.is_outcome_stored(job),
+                false => is_going && self.old.job_hashes.contains_key(job.name()),
+            };
+            match job.is_held() {
+                true if is_known => Some(Step::replace(*job, |job| {
+                    job.finalizers_mut().retain(|it| it != FINALIZER)
+                })),
+                false if !is_known && !is_going && !job.has_ended() => {
+                    Some(Step::replace(*job, |job| job.finalizers_mut().push(FINALIZER.into())))
+                }
+                _ => None,
+            }
+        };
+        self.by_name.values().filter_map(step).collect()
+    }
+
+    /// Notes in `status` each Job that exists: its creation, inputs, length and summary.
+    pub fn record(&self, status: &mut DeploymentStatus, seen: &Observed) {
+        status.summaries.extend(seen.summaries.clone());
+        let mut jobs: Vec<_> = self.by_name.values().collect();
+        jobs.sort_by_key(|job| &job.metadata.creation_timestamp);
+        for job in jobs {
+            let name = job.name();
+            if self.old.jobs.get(name).is_some_and(|record| record.seconds.is_some()) {
+                continue;
+            }
+            let own = job.annotations().get(HASH_ANNOTATION).cloned().unwrap_or_default();
+            if job.is_ours() || !job.has_ended() || job.is_held() {
+                let hash =
+                    if own.starts_with(OUR_HASH) { own } else { format!("{OUR_HASH}adopted") };
+                status.job_hashes.insert(name.into(), hash);
+            } else {
+                status.job_hashes.entry(name.into()).or_insert(own);
+            }
+            let is_global = name == job::name(job.service(), self.deployment.name(), None, None);
+            let record = JobRecord {
+                node_set: job.lane().into(),
+                service: job.service().into(),
+                global: is_global.then_some(true),
+                start_time: job.metadata.creation_timestamp.clone(),
+                seconds: job.seconds(seen.around.now),
+            };
+            status.jobs.insert(name.into(), record);
+            let inputs = job
+                .annotations()
+                .get(INPUTS_ANNOTATION)
+                .and_then(|text| serde_json::from_str(text).ok());
+            status.inputs.get_or_insert_default().fill_from(inputs.unwrap_or_default());
+        }
+    }
+}
+
+impl Inputs {
+    /// The earlier hash stays: an input that changed in mid-run was not deployed everywhere.
+    pub(super) fn fill_from(&mut self, later: Self) {
+        let pairs = [
+            (&mut self.node_sets, later.node_sets),
+            (&mut self.baremetal, later.baremetal),
+            (&mut self.config_maps, later.config_maps),
+            (&mut self.secrets, later.secrets),
+        ];
+        for (own, later) in pairs {
+            later.into_iter().for_each(|(name, hash)| _ = own.entry(name).or_insert(hash));
+        }
+    }
+}
+
+fn is_outcome_stored(status: &DeploymentStatus, job: &JobView) -> bool {
+    let conditions = status.node_set_conditions.get(job.lane());
+    let condition = conditions.and_then(|list| find(list, &service_type(job.service())));
+    condition.is_some_and(|it| it.is_true() || is_dead_end(it))
+}
+
+/// The Jobs whose pods are worth a look.
+pub fn jobs_lacking_a_summary<'a>(
+    deployment: &Deployment,
+    jobs: &'a [Arc<JobView>],
+) -> Vec<&'a str> {
+    let is_told = |job: &JobView| {
+        deployment.status.iter().any(|status| {
+            status.summaries.contains_key(job.name())
+                || status.jobs.get(job.name()).is_some_and(|record| record.seconds.is_some())
+                || is_outcome_stored(status, job)
+        })
+    };
+    jobs.iter().filter(|job| job.has_ended() && !is_told(job)).map(|job| job.name()).collect()
+}
+
+/// Whether the cache may lack a Job that matters, so that only a live list can tell.
+pub fn may_miss_jobs(
+    deployment: &Deployment,
+    jobs: &[Arc<JobView>],
+    has_foreign_status: bool,
+) -> bool {
+    let Some(status) = &deployment.status else { return false };
+    let cached: BTreeSet<_> = jobs.iter().map(|job| job.name()).collect();
+    let is_adopted = status.job_hashes.values().any(|hash| hash.starts_with(OUR_HASH));
+    // Without `jobs`, which upstream's CRD drops, a finished Job that has gone costs a list too.
+    let is_open = |name: &String| {
+        status.jobs.get(name).is_none_or(|record| {
+            let conditions = status.node_set_conditions.get(&record.node_set);
+            conditions
+                .and_then(|list| find(list, &service_type(&record.service)))
+                .is_none_or(|it| !it.is_true() && !is_dead_end(it))
+        })
+    };
+    (has_foreign_status && !is_adopted)
+        || status.job_hashes.keys().any(|name| !cached.contains(name.as_str()) && is_open(name))
+}
+
+/// The runner's summary, from the newest pod that has one.
+pub fn summary_of(mut pods: Vec<Pod>) -> Option<Summary> {
+    pods.sort_by_key(|pod| {
+        let ends = containers(pod).filter_map(|it| it.finished_at.clone());
+        (pod.metadata.creation_timestamp.clone(), ends.max())
+    });
+    let messages = pods.iter().rev().flat_map(containers).filter_map(|it| it.message.as_deref());
+    messages
+        .filter_map(|text| serde_json::from_str::<Summary>(text).ok())
+        .find(|it| it.total_hosts.unwrap_or(0) > 0)
+}
+
+fn containers(
+    pod: &Pod,
+) -> impl Iterator<Item = &k8s_openapi::api::core::v1::ContainerStateTerminated> {
+    let statuses = pod.status.iter().flat_map(|status| status.container_statuses.iter().flatten());
+    statuses.filter_map(|container| container.state.as_ref()?.terminated.as_ref())
+}

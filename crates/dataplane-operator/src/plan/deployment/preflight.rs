@@ -1,0 +1,72 @@
+//! Everything that would stop a later service, found before the first Job. It stops nothing.
+
+use std::collections::BTreeMap;
+
+use super::lane::{Lane, Verdict};
+use super::launch::missing_service;
+use super::schedule::Schedule;
+use super::{Run, certificates, job, mounts};
+use crate::api::{NOTHING_TO_RUN, NodeSet};
+use crate::plan::some_of;
+
+const MOST: usize = 50;
+
+pub(super) fn findings(run: &Run, schedules: &[Schedule], lanes: &[Lane]) -> Vec<String> {
+    // Each finding once, with the NodeSets that it concerns, in the order of the run.
+    let (mut order, mut concerned) = (Vec::new(), BTreeMap::<String, Vec<&str>>::new());
+    for ((member, schedule), lane) in run.seen.members.iter().zip(schedules).zip(lanes) {
+        let mut found = schedule.warnings.clone();
+        match &member.node_set {
+            _ if lane.verdict == Verdict::Done => {}
+            None => found.push("it does not exist".into()),
+            Some(node_set) => found.extend(of_lane(run, node_set, schedule, lane)),
+        }
+        for finding in found {
+            let node_sets = concerned.entry(finding.clone()).or_insert_with(|| {
+                order.push(finding);
+                Vec::new()
+            });
+            if node_sets.last() != Some(&member.name.as_str()) {
+                node_sets.push(&member.name);
+            }
+        }
+    }
+    let told = order
+        .iter()
+        .take(MOST)
+        .map(|finding| format!("NodeSet {}: {finding}", some_of(&concerned[finding])));
+    told.chain((order.len() > MOST).then(|| format!("and {} more", order.len() - MOST))).collect()
+}
+
+fn of_lane(run: &Run, node_set: &NodeSet, schedule: &Schedule, lane: &Lane) -> Vec<String> {
+    let around = run.around();
+    let mut found =
+        Vec::from_iter(schedule.collision().into_iter().chain(job::networks(run, node_set).err()));
+    found.extend(
+        certificates::requests(node_set, schedule, around)
+            .iter()
+            .filter_map(|it| it.issuer(run, node_set).err()),
+    );
+    for name in schedule.services.iter().filter(|name| !lane.has_passed(name)) {
+        let Some(service) = around.services.get(name) else {
+            found.push(missing_service(name));
+            continue;
+        };
+        let spec = &service.spec;
+        let mut faults: Vec<_> = spec
+            .data_sources
+            .iter()
+            .filter_map(|source| around.sources.resolve(source).err())
+            .collect();
+        // Leaving out what is missing lets the rest be checked for clashes.
+        let mut present = (**service).clone();
+        present.spec.data_sources.retain(|source| around.sources.resolve(source).is_ok());
+        faults.extend(mounts::of(run, node_set, schedule, &present, &[node_set]).err());
+        if [&spec.playbook, &spec.playbook_contents, &spec.role].iter().all(|text| text.is_empty())
+        {
+            faults.push(NOTHING_TO_RUN.into());
+        }
+        found.extend(faults.iter().map(|fault| format!("service {name}: {fault}")));
+    }
+    found
+}

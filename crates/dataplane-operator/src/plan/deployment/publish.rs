@@ -1,0 +1,130 @@
+//! The hashes and images that say what a Deployment has deployed.
+
+use super::lane::{Lane, Verdict};
+use super::schedule::{self, Schedule};
+use super::{Run, certificates};
+use crate::api::{DeploymentStatus, Inputs, NodeSet};
+use crate::plan::conditions::{NODE_SET_DEPLOYMENT_READY, find, service_type};
+use crate::plan::{SourceName, hosts};
+
+pub(super) fn progress(
+    run: &Run,
+    schedules: &[Schedule],
+    lanes: &[Lane],
+    status: &mut DeploymentStatus,
+) {
+    let is_real = !run.options.is_check;
+    for ((member, schedule), lane) in run.seen.members.iter().zip(schedules).zip(lanes) {
+        status.retry_hosts.extend(lane.retry_hosts.clone().map(|hosts| (lane.name.clone(), hosts)));
+        let stored = run.old.node_set_conditions.get(&lane.name).map_or(&[][..], Vec::as_slice);
+        let was_true = |r#type: &str| find(stored, r#type).is_some_and(|it| it.is_true());
+        if !is_real || was_true(NODE_SET_DEPLOYMENT_READY) {
+            continue;
+        }
+        let passed = schedule
+            .services
+            .iter()
+            .filter(|name| lane.has_passed(name) && !was_true(&service_type(name)));
+        passed.for_each(|service| record_images(run, service, status));
+
+        let node_set = member.node_set.as_deref();
+        let has_new_job = run
+            .ledger
+            .of_lane(&lane.name)
+            .flat_map(|(_, jobs)| jobs)
+            .any(|job| !run.old.job_hashes.contains_key(job.name()));
+        if let Some(node_set) = node_set.filter(|_| has_new_job) {
+            run.around().sources.record(
+                certificate_secrets(run, node_set, schedule),
+                status.inputs.get_or_insert_default(),
+            );
+        }
+        // With hosts left out, the NodeSet as a whole has not been deployed.
+        if lane.verdict == Verdict::Done && lane.failed_hosts.is_empty() {
+            let (inputs, now) =
+                (status.inputs.as_ref(), node_set.and_then(|it| it.status.as_ref()));
+            let config = inputs
+                .and_then(|it| it.node_sets.get(&lane.name))
+                .or(now.map(|it| &it.config_hash));
+            let baremetal = inputs
+                .and_then(|it| it.baremetal.get(&lane.name))
+                .or(now.map(|it| &it.bmh_ref_hash));
+            status.node_set_hashes.extend(config.map(|hash| (lane.name.clone(), hash.clone())));
+            status.bmh_ref_hashes.extend(baremetal.map(|hash| (lane.name.clone(), hash.clone())));
+        }
+    }
+    if lanes.iter().all(|lane| lane.verdict == Verdict::Done) {
+        // True of a check too: upstream's operator would otherwise run it, for real.
+        status.deployed = Some(true);
+        let inputs = status.inputs.take().unwrap_or_default();
+        if is_real {
+            finish(run, schedules, inputs, status);
+        }
+    }
+}
+
+fn record_images(run: &Run, service: &str, status: &mut DeploymentStatus) {
+    let (Ok(Some(version)), Some(service)) =
+        (run.around().version(), run.around().services.get(service))
+    else {
+        return;
+    };
+    for field in &service.spec.container_image_fields {
+        let mut letters = field.chars();
+        let key: String = letters
+            .next()
+            .map(|first| first.to_ascii_lowercase())
+            .into_iter()
+            .chain(letters)
+            .collect();
+        status
+            .container_images
+            .extend(version.image(&key).map(|image| (field.clone(), image.into())));
+    }
+}
+
+fn certificate_secrets(run: &Run, node_set: &NodeSet, schedule: &Schedule) -> Vec<SourceName> {
+    let (hosts, around) = (hosts::of(node_set), run.around());
+    let requests = certificates::requests(node_set, schedule, around);
+    let names =
+        requests.iter().flat_map(|request| hosts.iter().map(|host| request.secret_name(host)));
+    names.filter(|name| around.sources.secrets.contains_key(name)).map(SourceName::Secret).collect()
+}
+
+/// Publishes the hashes taken as Jobs were created, and takes those that no Job did.
+fn finish(run: &Run, schedules: &[Schedule], mut inputs: Inputs, status: &mut DeploymentStatus) {
+    let around = run.around();
+    for (node_set, schedule) in run.present(schedules) {
+        for service in schedule::listed(run.deployment, node_set)
+            .iter()
+            .filter_map(|name| around.services.get(name))
+        {
+            let sources = service.spec.data_sources.iter().filter_map(SourceName::of);
+            if !run.resumption.skips(node_set.name(), service.name()) {
+                around.sources.record(sources, &mut inputs);
+                continue;
+            }
+            // What is on the hosts is what the earlier Deployment gave them.
+            let earlier = &run.resumption.inputs;
+            for source in sources {
+                let map = if matches!(source, SourceName::Secret(_)) {
+                    &mut inputs.secrets
+                } else {
+                    &mut inputs.config_maps
+                };
+                let hash = source.among(&earlier.config_maps, &earlier.secrets).unwrap_or_default();
+                map.entry(source.name().into()).or_insert(hash.into());
+            }
+        }
+        let variables = node_set.variable_sources().filter_map(SourceName::of);
+        around
+            .sources
+            .record(variables.chain(certificate_secrets(run, node_set, schedule)), &mut inputs);
+    }
+    let present = |(_, hash): &(String, String)| !hash.is_empty();
+    status.config_map_hashes = inputs.config_maps.into_iter().filter(present).collect();
+    status.secret_hashes = inputs.secrets.into_iter().filter(present).collect();
+    if let Ok(Some(version)) = around.version() {
+        status.deployed_version.clone_from(&version.spec.target_version);
+    }
+}

@@ -1,0 +1,52 @@
+//! Which hosts an `ansibleLimit` selects.
+
+/// The hosts of `group` that `limit` selects, or nothing if only Ansible could tell.
+///
+/// Names, `*` and `?`, and the prefixes `!` and `&` are understood; ranges, regular expressions
+/// and files are not.
+pub fn select(limit: &str, group: &str, mut hosts: Vec<String>) -> Option<Vec<String>> {
+    if limit.contains(['[', '~', '@', '\'', '"', ' ']) {
+        return None;
+    }
+    let terms: Vec<_> = limit.split([',', ':']).filter(|term| !term.is_empty()).collect();
+    hosts.retain(|host| {
+        let covers = |pattern: &str| ["all", group, host].iter().any(|name| matches(pattern, name));
+        let with = |prefix| terms.iter().filter_map(move |term| term.strip_prefix(prefix));
+        let mut plain = terms.iter().filter(|term| !term.starts_with(['!', '&'])).peekable();
+        (plain.peek().is_none() || plain.any(|term| covers(term)))
+            && with('&').all(covers)
+            && !with('!').any(covers)
+    });
+    Some(hosts)
+}
+
+/// Whether a Deployment with this limit may have left hosts out.
+pub fn is_partial(limit: &str) -> bool {
+    !limit.is_empty() && limit != "*"
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    pattern == name
+        || (pattern.contains(['*', '?'])
+            && glob::Pattern::new(pattern).is_ok_and(|it| it.matches(name)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_select_as_in_ansible() {
+        let hosts = || ["web-1", "web-2", "db-1"].map(String::from).to_vec();
+        let selected = |limit| select(limit, "fleet", hosts()).map(|hosts| hosts.join(" "));
+        for everyone in ["", "*", "all", "fleet", "fl*"] {
+            assert_eq!(selected(everyone).unwrap(), "web-1 web-2 db-1");
+        }
+        assert_eq!(selected("db-1,web-2").unwrap(), "web-2 db-1");
+        assert_eq!(selected("web-*:!web-2").unwrap(), "web-1");
+        assert_eq!(selected("!db-?").unwrap(), "web-1 web-2");
+        assert_eq!(selected("fleet,&*-1").unwrap(), "web-1 db-1");
+        assert_eq!(selected("other").unwrap(), "");
+        assert_eq!((selected("~web"), selected("web-[1:2]")), (None, None));
+    }
+}
