@@ -233,12 +233,12 @@ spec:
                             key:
                               type: string
                             name:
+                              default: ""
                               type: string
                             optional:
                               type: boolean
                           required:
                           - key
-                          - name
                           type: object
                         fieldRef:
                           properties:
@@ -280,12 +280,12 @@ spec:
                             key:
                               type: string
                             name:
+                              default: ""
                               type: string
                             optional:
                               type: boolean
                           required:
                           - key
-                          - name
                           type: object
                       type: object
                   required:
@@ -423,11 +423,10 @@ spec:
                                       type: object
                                     type: array
                                   name:
+                                    default: ""
                                     type: string
                                   optional:
                                     type: boolean
-                                required:
-                                - name
                                 type: object
                               csi:
                                 description: A CSI driver's volume.
@@ -439,9 +438,8 @@ spec:
                                   nodePublishSecretRef:
                                     properties:
                                       name:
+                                        default: ""
                                         type: string
-                                    required:
-                                    - name
                                     type: object
                                   readOnly:
                                     type: boolean
@@ -549,11 +547,10 @@ spec:
                                                 type: object
                                               type: array
                                             name:
+                                              default: ""
                                               type: string
                                             optional:
                                               type: boolean
-                                          required:
-                                          - name
                                           type: object
                                         downwardAPI:
                                           properties:
@@ -627,11 +624,10 @@ spec:
                                                 type: object
                                               type: array
                                             name:
+                                              default: ""
                                               type: string
                                             optional:
                                               type: boolean
-                                          required:
-                                          - name
                                           type: object
                                         serviceAccountToken:
                                           properties:

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::{
     BaremetalTemplate, Condition, DataSource, NETWORK_NAME, SecretRef, Summary, free_form,
+    outline_references,
 };
 
 pub type NodeSet = OpenStackDataPlaneNodeSet;
@@ -76,7 +77,7 @@ api_types!(
         #[serde(default = "default_secret_size")]
         pub secret_max_size: i64,
         /// Environment variables for the runner.
-        #[schemars(transform = outline)]
+        #[schemars(transform = outline_references)]
         pub env: Vec<EnvVar>,
         /// NetworkAttachmentDefinitions for the runner's pod.
         pub network_attachments: Vec<String>,
@@ -175,13 +176,13 @@ api_types!(
         #[serde_with(skip_apply)]
         pub name: String,
         /// A ConfigMap.
-        #[schemars(transform = outline)]
+        #[schemars(transform = outline_references)]
         pub config_map: Option<ConfigMapVolumeSource>,
         /// A Secret.
         #[schemars(transform = outline)]
         pub secret: Option<SecretVolumeSource>,
         /// Several sources in one folder.
-        #[schemars(transform = outline)]
+        #[schemars(transform = outline_references)]
         pub projected: Option<ProjectedVolumeSource>,
         /// A PersistentVolumeClaim.
         #[schemars(transform = outline)]
@@ -193,7 +194,7 @@ api_types!(
         #[schemars(transform = outline)]
         pub nfs: Option<NFSVolumeSource>,
         /// A CSI driver's volume.
-        #[schemars(transform = outline)]
+        #[schemars(transform = outline_references)]
         pub csi: Option<CSIVolumeSource>,
     }
 
