@@ -18,7 +18,7 @@ use serde_json::json;
 use tokio::sync::OnceCell;
 
 use super::{
-    Foreign, Scope,
+    Foreign, Scope, is_closing,
     mirror::{Mirror, key},
     status,
 };
@@ -130,8 +130,7 @@ async fn serve(
     let api = Api::namespaced(scope.client.clone(), &namespace);
     let params = PatchParams::apply("cert-manager").force();
     match api.patch(&spec.secret_name, &params, &Patch::Apply(secret)).await {
-        // Its namespace is being deleted.
-        Err(kube::Error::Api(no)) if no.code == 403 || no.is_not_found() => return Ok(false),
+        Err(kube::Error::Api(no)) if is_closing(&no) || no.is_not_found() => return Ok(false),
         written => secrets.remember(written?),
     }
     Ok(true)

@@ -12,7 +12,7 @@ use kube::{Api, Client, ResourceExt, api::ListParams};
 use serde_json::Value;
 
 use super::{
-    Ending, Scope, Summary,
+    Ending, Scope, Summary, is_closing,
     job_status::{report_active, report_end},
     mirror::Mirror,
     playbook::{self, Course},
@@ -56,6 +56,9 @@ fn is_open(job: &Job) -> bool {
 
 async fn play_unless_gone(client: Client, job: Job) -> Result<()> {
     let Err(error) = play(&client, &job).await else { return Ok(()) };
+    if matches!(error.downcast_ref(), Some(kube::Error::Api(no)) if is_closing(no)) {
+        return Ok(());
+    }
     let jobs = Api::<Job>::namespaced(client, &job.namespace().unwrap_or_default());
     match jobs.get_opt(&job.name_any()).await? {
         Some(live) if live.uid() == job.uid() && is_open(&live) => Err(error),

@@ -32,7 +32,10 @@ mod tests;
 use std::time::Duration;
 
 use anyhow::Result;
-use kube::{Api, Client, Resource, core::NamespaceScope};
+use kube::{
+    Api, Client, Resource,
+    core::{NamespaceScope, Status},
+};
 
 pub use self::{
     baremetal::baremetal,
@@ -85,4 +88,10 @@ impl Scope {
             None => all,
         }
     }
+}
+
+/// Whether a write was refused because its namespace is being deleted.
+fn is_closing(refusal: &Status) -> bool {
+    let mut causes = refusal.details.iter().flat_map(|details| &details.causes);
+    causes.any(|cause| cause.reason == "NamespaceTerminating")
 }
