@@ -1,0 +1,380 @@
+//! A namespace with an operator of its own, and a FrontierCluster named `edge`. Objects are JSON.
+
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+
+use anyhow::{Context, Result, ensure};
+use e2e::{
+    Audit, Authority, ControlPlane, Namespace, Operator, OperatorCommand, Pair, StandIn, eventually,
+};
+use kube::api::{DeleteParams, DynamicObject, ListParams, Patch, PatchParams, PostParams};
+use kube::{Api, ResourceExt};
+use serde_json::{Value, json};
+
+/// An object, by kind and name.
+pub type Id<'a> = (&'a str, &'a str);
+
+pub const CLUSTER: Id = ("FrontierCluster", "edge");
+pub const FRONTIER: Id = ("Deployment", "edge-frontier");
+pub const FRONTLAS: Id = ("Deployment", "edge-frontlas");
+pub const EDGE_SERVICE: Id = ("Service", "edge-edgebound-svc");
+pub const FRONTLAS_SERVICE: Id = ("Service", "edge-frontlas-svc");
+pub const PAIR_COPY: Id = ("Secret", "edge-edgebound-certkey-certificate");
+pub const CA_COPY: Id = ("Secret", "edge-edgebound-ca-certificate");
+pub const TLS_SOURCE: Id = ("Secret", "edge-tls");
+pub const MANAGED_BY: &str = "quintet-operators.dev/managed-by";
+pub const NONE: [&str; 0] = [];
+
+const CHILD_KINDS: [&str; 5] =
+    ["ConfigMap", "Secret", "Service", "Deployment", "PodDisruptionBudget"];
+
+pub struct Site {
+    pub namespace: Namespace,
+    pub command: OperatorCommand,
+    operator: Option<Operator>,
+    stand_in: Option<StandIn>,
+}
+
+/// A small spec that takes no node port, with `changes` merged over it.
+pub fn spec(changes: Value) -> Value {
+    let small = json!({
+        "frontier": {"servicebound": {}, "edgebound": {"serviceType": "ClusterIP"}},
+        "frontlas": {"redis": {"redisType": "standalone", "addrs": ["redis:6379"]}},
+    });
+    merged(small, &changes)
+}
+
+pub fn merged(mut base: Value, changes: &Value) -> Value {
+    let Some(changes) = changes.as_object() else { return changes.clone() };
+    for (key, change) in changes {
+        base[key] = merged(base[key].take(), change);
+    }
+    if base.is_null() { json!({}) } else { base }
+}
+
+/// A change to the spec of the edge Service.
+pub fn edge(fields: Value) -> Value {
+    json!({"frontier": {"edgebound": fields}})
+}
+
+/// A change of spec that turns TLS on, from [`TLS_SOURCE`].
+pub fn tls(mtls: bool) -> Value {
+    let source = json!({"name": TLS_SOURCE.1});
+    edge(
+        json!({"tls": {"enabled": true, "mtls": mtls, "certificateKeySecretRef": source, "caCertificateSecretRef": source}}),
+    )
+}
+
+pub fn pod(deployment: &Value) -> &Value {
+    &deployment["spec"]["template"]["spec"]
+}
+
+pub fn container(deployment: &Value) -> &Value {
+    &pod(deployment)["containers"][0]
+}
+
+pub fn variable<'a>(deployment: &'a Value, name: &str) -> &'a Value {
+    item(&container(deployment)["env"], "name", name)
+}
+
+pub fn condition<'a>(status: &'a Value, type_: &str) -> &'a Value {
+    item(&status["conditions"], "type", type_)
+}
+
+/// The item of a list whose `key` has this value, or null.
+pub fn item<'a>(list: &'a Value, key: &str, value: &str) -> &'a Value {
+    list.as_array().into_iter().flatten().find(|item| item[key] == value).unwrap_or(&Value::Null)
+}
+
+pub fn says(text: &Value, words: &str) -> bool {
+    text.as_str().is_some_and(|text| text.contains(words))
+}
+
+impl Site {
+    /// With no operator running yet, and nothing that completes rollouts.
+    pub async fn on(plane: &ControlPlane) -> Result<Self> {
+        let namespace = plane.namespace("frontier").await?;
+        let command = namespace.operator("frontier-operator").await?;
+        Ok(Self { namespace, command, operator: None, stand_in: None })
+    }
+
+    /// With no operator running yet. Rollouts complete at once.
+    pub async fn idle() -> Result<Self> {
+        let mut site = Self::on(&ControlPlane::shared(&[]).await?).await?;
+        site.complete_rollouts();
+        Ok(site)
+    }
+
+    pub async fn new() -> Result<Self> {
+        let mut site = Self::idle().await?;
+        site.start().await?;
+        Ok(site)
+    }
+
+    /// With a gateway that is Running, and a sound [`TLS_SOURCE`].
+    pub async fn running(changes: Value) -> Result<Self> {
+        let site = Self::new().await?;
+        site.put_certificate().await?;
+        site.create(changes).await?;
+        site.phase("Running").await?;
+        Ok(site)
+    }
+
+    pub async fn start(&mut self) -> Result<()> {
+        self.operator = Some(self.command.start().await?);
+        Ok(())
+    }
+
+    pub fn stop(&mut self) {
+        self.operator = None;
+    }
+
+    pub fn operator(&self) -> Result<&Operator> {
+        self.operator.as_ref().context("the operator isn't running")
+    }
+
+    pub fn audit(&self) -> Audit {
+        self.command.identity().audit()
+    }
+
+    pub fn complete_rollouts(&mut self) {
+        self.stand_in = Some(StandIn::ready_deployments(self.namespace.api()));
+    }
+
+    pub fn hold_rollouts(&mut self) {
+        self.stand_in = None;
+    }
+
+    /// Reports a Deployment with this many pods in all, up to date, and ready.
+    pub async fn report_pods(
+        &self,
+        (_, name): Id<'_>,
+        [total, updated, ready]: [i32; 3],
+    ) -> Result<()> {
+        e2e::set_deployment_status(&self.namespace.api(), name, |status| {
+            (status.replicas, status.updated_replicas) = (Some(total), Some(updated));
+            status.ready_replicas = Some(ready);
+        })
+        .await
+        .map(drop)
+    }
+
+    pub fn api(&self, kind: &str) -> Result<Api<DynamicObject>> {
+        self.namespace.dynamic(api_version(kind), kind)
+    }
+
+    pub async fn get(&self, (kind, name): Id<'_>) -> Result<Value> {
+        Ok(json!(self.api(kind)?.get(name).await?))
+    }
+
+    pub async fn template(&self, deployment: Id<'_>) -> Result<Value> {
+        Ok(self.get(deployment).await?["spec"]["template"].take())
+    }
+
+    /// Creates an object as field manager `manager`, and gives it as stored.
+    pub async fn post_as(&self, manager: &str, (kind, name): Id<'_>, body: Value) -> Result<Value> {
+        let head =
+            json!({"apiVersion": api_version(kind), "kind": kind, "metadata": {"name": name}});
+        let object: DynamicObject = serde_json::from_value(merged(body, &head))?;
+        let params = PostParams { field_manager: Some(manager.into()), ..Default::default() };
+        Ok(json!(self.api(kind)?.create(&params, &object).await?))
+    }
+
+    pub async fn post(&self, id: Id<'_>, body: Value) -> Result<Value> {
+        self.post_as("user", id, body).await
+    }
+
+    pub async fn patch(&self, (kind, name): Id<'_>, changes: Value) -> Result<()> {
+        self.api(kind)?.patch(name, &PatchParams::default(), &Patch::Merge(changes)).await?;
+        Ok(())
+    }
+
+    pub async fn patch_status(&self, (kind, name): Id<'_>, status: Value) -> Result<()> {
+        let patch = Patch::Merge(json!({"status": status}));
+        self.api(kind)?.patch_status(name, &PatchParams::default(), &patch).await?;
+        Ok(())
+    }
+
+    /// Sets the value at a JSON pointer, as `kubectl edit` would. Null removes it.
+    pub async fn tamper(&self, id: Id<'_>, pointer: &str, value: Value) -> Result<()> {
+        let params =
+            PostParams { field_manager: Some("kubectl-edit".into()), ..Default::default() };
+        eventually("an edit by hand", async || {
+            let mut object = self.get(id).await?;
+            *object.pointer_mut(pointer).context("no such field")? = value.clone();
+            let object: DynamicObject = serde_json::from_value(object)?;
+            self.api(id.0)?.replace(id.1, &params, &object).await?;
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn delete(&self, (kind, name): Id<'_>) -> Result<()> {
+        self.api(kind)?.delete(name, &DeleteParams::background()).await?;
+        Ok(())
+    }
+
+    pub async fn create(&self, changes: Value) -> Result<Value> {
+        self.post(CLUSTER, json!({"spec": spec(changes)})).await
+    }
+
+    pub async fn edit(&self, changes: Value) -> Result<()> {
+        self.patch(CLUSTER, json!({"spec": changes})).await
+    }
+
+    /// Edits the spec, and waits until that is Running. Gives the status.
+    pub async fn change(&self, changes: Value) -> Result<Value> {
+        self.edit(changes).await?;
+        self.phase("Running").await
+    }
+
+    /// Sets or removes one of the operator's annotations on the resource.
+    pub async fn annotate(&self, name: &str, value: Option<&str>) -> Result<()> {
+        let key = format!("quintet-operators.dev/{name}");
+        self.patch(CLUSTER, json!({"metadata": {"annotations": {key: value}}})).await
+    }
+
+    /// Fills [`TLS_SOURCE`] with a new pair and CA.
+    pub async fn put_certificate(&self) -> Result<Pair> {
+        let pair = Authority::new("edges")?.server(&["edge.example"])?;
+        self.namespace.put(&pair.secret(TLS_SOURCE.1)).await?;
+        Ok(pair)
+    }
+
+    pub async fn wait(
+        &self,
+        id: Id<'_>,
+        what: &str,
+        accept: impl Fn(&Value) -> bool,
+    ) -> Result<Value> {
+        let found = e2e::wait_for(&self.api(id.0)?, id.1, what, |it| accept(&json!(it))).await?;
+        Ok(json!(found))
+    }
+
+    pub async fn gone(&self, (kind, name): Id<'_>) -> Result<()> {
+        e2e::wait_until_gone(&self.api(kind)?, name).await
+    }
+
+    /// Waits for a status of the current generation that `accept` holds for.
+    pub async fn status(&self, what: &str, accept: impl Fn(&Value) -> bool) -> Result<Value> {
+        let is_it = |it: &Value| {
+            it["status"]["observedGeneration"] == it["metadata"]["generation"]
+                && accept(&it["status"])
+        };
+        Ok(self.wait(CLUSTER, what, is_it).await?["status"].take())
+    }
+
+    pub async fn phase(&self, phase: &str) -> Result<Value> {
+        self.phase_saying(phase, "").await
+    }
+
+    pub async fn phase_saying(&self, phase: &str, words: &str) -> Result<Value> {
+        let what = format!("to be {phase}, saying {words:?}");
+        self.status(&what, |it| it["phase"] == phase && says(&it["message"], words)).await
+    }
+
+    /// Each Event so far, oldest first, as `Type Reason: message`.
+    pub async fn events(&self) -> Result<Vec<String>> {
+        let events = self.api("Event")?.list(&ListParams::default()).await?.items.into_iter();
+        let ours =
+            events.map(|it| it.data).filter(|it| it["source"]["component"] == "frontier-operator");
+        let text = |it: &Value, key: &str| it[key].as_str().unwrap_or_default().to_owned();
+        Ok(ours
+            .map(|it| {
+                format!("{} {}: {}", text(&it, "type"), text(&it, "reason"), text(&it, "message"))
+            })
+            .collect())
+    }
+
+    pub async fn event(&self, start: &str) -> Result<()> {
+        let has_it = |events: &Vec<String>| events.iter().any(|event| event.starts_with(start));
+        e2e::until(start, async || self.events().await, has_it).await.map(drop)
+    }
+
+    /// What a FrontierCluster owns, by `Kind/name`, less what the server chooses.
+    pub async fn children(&self) -> Result<BTreeMap<String, Value>> {
+        let mut children = BTreeMap::new();
+        for kind in CHILD_KINDS {
+            for child in self.api(kind)?.list(&ListParams::default()).await? {
+                if child.owner_references().iter().any(|owner| owner.kind == CLUSTER.0) {
+                    children.insert(format!("{kind}/{}", child.name_any()), essence(json!(child)));
+                }
+            }
+        }
+        Ok(children)
+    }
+
+    pub async fn child_names(&self, kind: &str) -> Result<Vec<String>> {
+        let prefix = format!("{kind}/");
+        Ok(self
+            .children()
+            .await?
+            .keys()
+            .filter_map(|key| Some(key.strip_prefix(&prefix)?.into()))
+            .collect())
+    }
+
+    pub async fn children_become(
+        &self,
+        wanted: &BTreeMap<String, Value>,
+        after: impl Debug,
+    ) -> Result<()> {
+        eventually(&format!("the children to be as wanted after {after:?}"), async || {
+            let found = self.children().await?;
+            ensure!(found.keys().eq(wanted.keys()), "{:?}, not {:?}", found.keys(), wanted.keys());
+            for (found, wanted) in found.values().zip(wanted.values()) {
+                ensure!(found == wanted, "\n{found}\nnot\n{wanted}");
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    /// Checks that the children are those that the same resource gets when it starts from nothing.
+    pub async fn assert_as_if_fresh(&mut self) -> Result<()> {
+        self.assert_at_rest().await?;
+        let evolved = self.children().await?;
+        self.stop();
+        for id in evolved.keys().filter_map(|key| key.split_once('/')) {
+            self.delete(id).await?;
+        }
+        self.start().await?;
+        self.children_become(&evolved, "a start from nothing").await
+    }
+
+    /// Checks that the writes stop, that a restart brings none, and that nothing was forbidden.
+    pub async fn assert_at_rest(&mut self) -> Result<()> {
+        self.audit().wait_until_quiet().await?;
+        let operator = self.operator.as_mut().context("the operator isn't running")?;
+        assert_eq!(operator.writes_after_restart(1).await?, []);
+        assert_eq!(self.audit().forbidden()?, []);
+        Ok(())
+    }
+}
+
+fn api_version(kind: &str) -> &'static str {
+    match kind {
+        "FrontierCluster" => "frontier.singchia.io/v1alpha1",
+        "Deployment" => "apps/v1",
+        "PodDisruptionBudget" => "policy/v1",
+        "ServiceMonitor" => "monitoring.coreos.com/v1",
+        _ => "v1",
+    }
+}
+
+fn essence(mut object: Value) -> Value {
+    let chosen: [(_, &[&str]); 3] = [
+        ("", &["status"]),
+        (
+            "/metadata",
+            &["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"],
+        ),
+        ("/spec", &["clusterIP", "clusterIPs"]),
+    ];
+    for (pointer, keys) in chosen {
+        if let Some(Value::Object(fields)) = object.pointer_mut(pointer) {
+            fields.retain(|key, _| !keys.contains(&key.as_str()));
+        }
+    }
+    object
+}
