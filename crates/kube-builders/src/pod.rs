@@ -91,6 +91,9 @@ impl PodBuilder {
     }
 
     /// Runs the pod as a ServiceAccount.
+    ///
+    /// The API server copies the name into the deprecated field `serviceAccount`, and restores it
+    /// from there. If a later server-side apply must be able to remove it, set that field too.
     pub fn service_account(self, name: impl Into<String>) -> Self {
         self.edit_spec(|pod| pod.service_account_name = Some(name.into()))
     }
