@@ -1,0 +1,104 @@
+//! Optional APIs that come and go under a running operator.
+
+use anyhow::Result;
+use e2e::{
+    dataplane::{self, Foreign, install_foreign_crds},
+    until,
+};
+use k8s_openapi::ByteString;
+use serde_json::{Value, json};
+
+use crate::{
+    openstack::{networked, put_version},
+    support::{Kind::*, *},
+};
+
+async fn variables(site: &Site, what: &str, accept: impl Fn(&Value) -> bool) -> Result<Value> {
+    until(what, async || Ok(site.inventory("web").await?["vars"].take()), accept).await
+}
+
+fn base64(text: &str) -> String {
+    json!(ByteString(text.into())).as_str().unwrap_or_default().to_owned()
+}
+
+#[tokio::test]
+async fn openstacks_apis_are_used_from_when_they_appear() -> Result<()> {
+    let plane = planes::private().await?;
+    let site = Site::on(&plane, "late", json!({})).await?;
+    let _jobs = dataplane::jobs(site.scope());
+    let mut operator = site.start().await?;
+    let template = json!({"ctlplaneInterface": "eth0"});
+    let provisioned = json!({"preProvisioned": false, "baremetalSetTemplate": template,
+        "nodes": {"metal-1": null}});
+    let keys_too = ssh_secret("ssh").with(json!({"stringData": {"authorized_keys": "public"}}));
+    site.put_all([keys_too, networked("web"), networked("metal").spec(provisioned)]).await?;
+    site.put_all([tls_service("first"), deployment("run", &["web"])]).await?;
+    site.tells(NodeSet, "metal", "Ready", "preProvisioned").await?;
+    site.tells(Deployment, "run", "InputReady", "web-first-default-certs-0").await?;
+    assert!(site.inventory("web").await?["hosts"]["web-1"]["storage_ip"].is_null());
+
+    install_foreign_crds(&plane, Foreign::OPENSTACK).await?;
+    site.namespace.apply(dataplane::NETWORK).await?;
+    put_version(&site, "openstack", "1").await?;
+    let stand_ins = [dataplane::ipam, dataplane::baremetal, dataplane::certificates];
+    let stand_ins = stand_ins.map(|start| start(site.scope()));
+    site.set_up("metal").await?;
+    variables(&site, "the Version", |all| all["edpm_ovn_controller_agent_image"] == "ovn:1")
+        .await?;
+    site.namespace.apply(dataplane::ISSUER).await?;
+    site.deployed("run").await?;
+    assert!(site.inventory("web").await?["hosts"]["web-1"]["storage_ip"].is_string());
+    assert_eq!(container(&site.get(Job, "first-run-web").await?)["image"], "runner:1");
+
+    drop(stand_ins);
+    plane.kubectl(&["delete", "crd", &Foreign::OpenStackVersion.crd_name()]).await?;
+    variables(&site, "the default", |all| all["edpm_ovn_controller_agent_image"] != "ovn:1")
+        .await?;
+    assert_eq!(site.runs().await?, ["first-run-web", "second-run-web"]);
+    operator.ensure_running()
+}
+
+#[tokio::test]
+async fn openshifts_role_and_mirrors_are_used_from_when_they_appear() -> Result<()> {
+    let plane = planes::private().await?;
+    let site = Site::on(&plane, "openshift", json!({})).await?;
+    let _operator = site.start().await?;
+    site.put(node_set("web")).await?;
+    site.set_up("web").await?;
+    assert!(!site.names(RoleBinding).await?.contains(&"web".into()));
+
+    plane
+        .kubectl(&["create", "clusterrole", "registry-viewer", "--verb=get", "--resource=nodes"])
+        .await?;
+    let binding = site.appears(RoleBinding, "web").await?;
+    assert_eq!(binding["roleRef"]["name"], "registry-viewer");
+    assert_eq!(binding["subjects"][0]["name"], "web");
+
+    install_foreign_crds(&plane, Foreign::OPENSHIFT).await?;
+    let (source, mirror) = ("images.example.com/team", "mirror.example.org/team");
+    let source_url = format!("data:text/plain;charset=utf-8;base64,{}", base64("[[registry]]\n"));
+    let files = json!([{"contents": {"source": source_url}}]);
+    site.put_all([
+        Manifest::new(Foreign::MachineConfig, "99-master-generated-registries")
+            .spec(json!({"config": {"storage": {"files": files}}})),
+        Manifest::new(Foreign::ImageDigestMirrorSet, "team")
+            .spec(json!({"imageDigestMirrors": [{"source": source, "mirrors": [mirror]}]})),
+    ])
+    .await?;
+    let all =
+        variables(&site, "mirrors", |all| all["edpm_podman_disconnected_ocp"] == true).await?;
+    assert_eq!(all["edpm_podman_registries_conf"], "[[registry]]\n");
+
+    let trust = json!({"policyType": "PublicKey", "publicKey": {"keyData": base64("public")}});
+    let policy = json!({"scopes": ["mirror.example.org"], "policy": {"rootOfTrust": trust}});
+    site.put(Manifest::new(Foreign::ClusterImagePolicy, "signed").spec(policy)).await?;
+    let is_signed = |all: &Value| all["edpm_container_signature_verification"] == true;
+    let all = variables(&site, "signatures", is_signed).await?;
+    let mapping = &all["edpm_container_signature_registry_mappings"][0];
+    assert_eq!((text(&mapping["mirror"]), text(&mapping["source"])), (mirror, source));
+
+    site.delete(Foreign::ImageDigestMirrorSet, "team").await?;
+    variables(&site, "no mirror", |all| all["edpm_podman_disconnected_ocp"].is_null()).await?;
+    assert_eq!(site.runs().await?, NONE);
+    Ok(())
+}

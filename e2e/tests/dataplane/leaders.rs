@@ -1,0 +1,79 @@
+//! A playbook never runs twice when one process takes over from another.
+
+use anyhow::Result;
+use e2e::{Operator, OperatorCommand, dataplane};
+use serde_json::Value;
+
+use crate::{
+    OPERATOR,
+    support::{Kind::*, *},
+};
+
+const JOBS: [&str; 2] = ["first-run-web", "second-run-web"];
+
+async fn candidate(command: &OperatorCommand) -> Result<Operator> {
+    let flags = [
+        "--leader-elect",
+        "--leader-elect-lease-duration=8s",
+        "--leader-elect-renew-deadline=7s",
+        "--leader-elect-retry-period=500ms",
+    ];
+    command.clone().args(flags).start().await
+}
+
+async fn leader(site: &Site) -> Result<Operator> {
+    let operator = candidate(&site.command).await?;
+    let is_held = |lease: &Value| lease["spec"]["holderIdentity"].is_string();
+    site.wait(Lease, OPERATOR, "to be held", is_held).await?;
+    Ok(operator)
+}
+
+async fn delete_jobs(site: &Site) -> Result<()> {
+    for job in JOBS {
+        site.delete(Job, job).await?;
+        site.disappears(Job, job).await?;
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_leader_that_wakes_up_after_its_successor_has_finished_runs_nothing() -> Result<()> {
+    let site = Site::standalone("frozen").await?;
+    let mut old = leader(&site).await?;
+    let _new = candidate(&site.command).await?;
+    site.put_all([node_set("web"), deployment("run", &["web"])]).await?;
+    site.begin("run", JOBS[0]).await?;
+
+    old.freeze()?;
+    site.succeed(&JOBS).await?;
+    let finished = site.deployed("run").await?;
+    delete_jobs(&site).await?;
+    old.thaw()?;
+    assert_eq!(site.runs().await?, JOBS);
+    assert_eq!(site.get(Deployment, "run").await?, finished);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_standby_whose_caches_missed_the_whole_run_does_not_repeat_it() -> Result<()> {
+    let site = Site::standalone("behind").await?;
+    let _jobs = dataplane::jobs(site.scope());
+    let mut old = leader(&site).await?;
+    site.put(deployment("run", &["web"])).await?;
+    let proxy = Proxy::before(&site).await?;
+    let new = candidate(&proxy.command).await?;
+
+    proxy.hold(&[Deployment, Job]);
+    site.put(node_set("web")).await?;
+    let finished = site.deployed("run").await?;
+    delete_jobs(&site).await?;
+    old.terminate().await?;
+
+    new.wait_for_passes(2).await?;
+    assert_eq!(site.runs().await?, JOBS);
+    proxy.release();
+    site.ready("web").await?;
+    assert_eq!(site.runs().await?, JOBS);
+    assert_eq!(site.get(Deployment, "run").await?, finished);
+    Ok(())
+}

@@ -1,0 +1,24 @@
+//! dataplane-operator's binary and chart against a real API server.
+//!
+//! No Job ever has a real pod here: a stand-in, or the test, reports how it ended.
+
+mod admission;
+mod at_rest;
+mod batches;
+mod certificates;
+mod chart;
+mod crashes;
+mod failures;
+mod fresh_inventory;
+mod late_apis;
+mod leaders;
+mod lost_jobs;
+mod missing_inputs;
+mod openstack;
+mod options;
+mod reports;
+mod stale_caches;
+mod support;
+mod takeover;
+
+const OPERATOR: &str = "dataplane-operator";

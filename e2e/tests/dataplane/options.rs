@@ -1,0 +1,169 @@
+//! What goes beyond a plain run: resuming, the lock, checks and the Job's own settings.
+
+use anyhow::Result;
+use e2e::dataplane;
+use serde_json::json;
+
+use crate::{
+    fresh_inventory::{colour, coloured},
+    support::{Kind::*, *},
+};
+
+#[tokio::test]
+async fn a_resumed_run_skips_what_was_done_and_can_keep_to_the_failed_hosts() -> Result<()> {
+    for plane in planes::bare_and_narrow().await? {
+        let site = Site::on(&plane, "resume", json!({"standalone": true})).await?;
+        let _operator = site.start().await?;
+        let web = node_set("web").spec(json!({"services": ["first", "second", "third"]}));
+        site.put_all([service("third"), web, deployment("run", &["web"])]).await?;
+        site.succeed(&["first-run-web"]).await?;
+        let resuming = |name| deployment(name, &["web"]).option("resume-from", "run");
+        site.put(resuming("few").option("failed-hosts-only", "true")).await?;
+        site.tells(Deployment, "few", "DeploymentReady", "Deployment run may still run").await?;
+
+        site.fail_on("second-run-web", &["web-2"]).await?;
+        let failed = site.spent("run").await?;
+        for (job, limit) in [("second-few-web", "--limit web-2"), ("third-few-web", "")] {
+            assert_eq!(variable(&site.begin("few", job).await?, "RUNNER_CMDLINE"), limit);
+            site.succeed(&[job]).await?;
+        }
+        site.ready("web").await?;
+
+        site.put(resuming("all")).await?;
+        assert_eq!(variable(&site.begin("all", "second-all-web").await?, "RUNNER_CMDLINE"), "");
+        let later = ["second-few-web", "third-few-web", "second-all-web"];
+        assert_eq!(site.runs().await?[2..], later);
+        assert_eq!(site.get(Deployment, "run").await?, failed);
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_exclusive_run_waits_for_others_and_others_wait_for_it() -> Result<()> {
+    let site = Site::standalone("exclusive").await?;
+    let _operator = site.start().await?;
+    let run = |name, on| deployment(name, &[on]).spec(json!({"servicesOverride": ["first"]}));
+    site.put_all([node_set("web"), node_set("db"), run("a", "web")]).await?;
+    site.begin("a", "first-a-web").await?;
+    site.put(run("b", "web").option("exclusive", "true")).await?;
+    site.waits_for("b", "Deployment a").await?;
+
+    site.fail("first-a-web").await?;
+    site.begin("b", "first-b-web").await?;
+    site.put_all([run("c", "web"), run("d", "db")]).await?;
+    site.waits_for("c", "Deployment b").await?;
+    site.begin("d", "first-d-db").await?;
+    assert_eq!(site.runs().await?, ["first-a-web", "first-b-web", "first-d-db"]);
+
+    site.delete(Deployment, "b").await?;
+    site.begin("c", "first-c-web").await.map(drop)
+}
+
+#[tokio::test]
+async fn exclusive_runs_that_come_together_go_one_at_a_time() -> Result<()> {
+    let site = Site::standalone("queue").await?;
+    let _operator = site.start().await?;
+    site.put(node_set("web").spec(json!({"services": ["first"]}))).await?;
+    site.set_up("web").await?;
+    let runs = ["d", "c", "b", "a"].map(|name| deployment(name, &["web"]));
+    futures::future::try_join_all(runs.map(|run| site.put(run.option("exclusive", "true"))))
+        .await?;
+    for count in 1..=4 {
+        let runs = e2e::until("the next Job", async || site.runs().await, |it| it.len() >= count);
+        let runs = runs.await?;
+        assert_eq!(runs.len(), count, "{runs:?}");
+        site.succeed(&[&runs[count - 1]]).await?;
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_check_changes_nothing_that_counts_as_deployed() -> Result<()> {
+    for plane in planes::bare_and_narrow().await? {
+        let site = Site::on(&plane, "check", json!({"standalone": true})).await?;
+        let _jobs = dataplane::jobs(site.scope());
+        let _operator = site.start().await?;
+        site.put_all([colour("red"), coloured("web"), deployment("real", &["web"])]).await?;
+        let before = site.ready("web").await?;
+
+        let check = deployment("check", &["web"]).option("check", "true");
+        site.put_all([colour("blue"), check.spec(json!({"ansibleTags": "a"}))]).await?;
+        let check = site.deployed("check").await?;
+        for job in ["first-check-web", "second-check-web"] {
+            let job = site.get(Job, job).await?;
+            assert_eq!(variable(&job, "RUNNER_CMDLINE"), "--tags a --check --diff");
+        }
+        assert_eq!(keys(&check["status"]["nodeSetHashes"]), NONE);
+
+        assert_eq!(site.runs().await?.len(), 4);
+        let after = site.get(NodeSet, "web").await?;
+        assert_eq!(state(condition(&after, "Ready")), "False/Requested/Info");
+        for field in ["configMapHashes", "deployedConfigHash", "hosts"] {
+            assert_eq!(after["status"][field], before["status"][field], "{field}");
+        }
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_slip_in_an_option_starts_no_job() -> Result<()> {
+    let site = Site::standalone("slips").await?;
+    let _operator = site.start().await?;
+    site.put(node_set("web")).await?;
+    for (name, value) in [
+        ("check", "yes"),
+        ("chekc", "true"),
+        ("batch-size", "0"),
+        ("max-failed-hosts", "101%"),
+        ("failed-hosts-only", "true"),
+        ("resume-from", "absent"),
+    ] {
+        site.put(deployment(name, &["web"]).option(name, value)).await?;
+        site.tells(Deployment, name, "Ready", &format!("quintet-operators.dev/{name}")).await?;
+    }
+    assert_eq!(site.runs().await?, NONE);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_job_has_resources_tolerations_pull_secrets_and_a_deadline_only_if_asked() -> Result<()> {
+    let site = Site::standalone("settings").await?;
+    let _operator = site.start().await?;
+    let settings = json!({
+        "ansibleJobResources": {"limits": {"memory": "1Gi"}, "requests": {"cpu": "100m"}},
+        "ansibleJobTolerations": [{"key": "dedicated", "operator": "Exists"}],
+        "ansibleJobImagePullSecrets": [{"name": "pull"}],
+        "ansibleJobActiveDeadlineSeconds": 90,
+    });
+    let settings_of = async |run: &str| {
+        let job = site.begin(run, &format!("first-{run}-web")).await?;
+        anyhow::Ok(json!({
+            "ansibleJobResources": container(&job)["resources"],
+            "ansibleJobTolerations": pod(&job)["tolerations"],
+            "ansibleJobImagePullSecrets": pod(&job)["imagePullSecrets"],
+            "ansibleJobActiveDeadlineSeconds": job["spec"]["activeDeadlineSeconds"],
+        }))
+    };
+    let asked = deployment("asked", &["web"]).spec(settings.clone());
+    site.put_all([node_set("web"), asked, deployment("plain", &["web"])]).await?;
+    assert_eq!(settings_of("asked").await?, settings);
+    for (field, value) in settings_of("plain").await?.as_object().into_iter().flatten() {
+        assert!(value.is_null() || *value == json!({}), "{field}: {value}");
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn global_services_run_once_over_every_inventory() -> Result<()> {
+    let site = Site::standalone("global").await?;
+    let _jobs = dataplane::jobs(site.scope());
+    let _operator = site.start().await?;
+    let global = |name| service(name).spec(json!({"deployOnAllNodeSets": true}));
+    site.put_all([global("first"), global("second"), node_set("db"), node_set("web")]).await?;
+    site.put(deployment("run", &["web", "db"])).await?;
+    let run = site.deployed("run").await?;
+    assert_eq!(run["status"]["ansibleExecutionSummaries"]["second-run"]["totalHosts"], 4);
+    site.ready("db").await?;
+    assert_eq!(site.runs().await?, ["first-run", "second-run"]);
+    Ok(())
+}

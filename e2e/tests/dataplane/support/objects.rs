@@ -1,0 +1,155 @@
+//! The kinds and the manifests that tests start from.
+
+use e2e::dataplane::Foreign;
+use kube::api::{ApiResource, GroupVersionKind};
+use serde_json::{Map, Value, json};
+
+/// The value of the SSH Secret's key. It must show nowhere else.
+pub const SSH_KEY: &str = "stands-for-a-private-key";
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Service,
+    NodeSet,
+    Deployment,
+    Job,
+    Secret,
+    ConfigMap,
+    ServiceAccount,
+    RoleBinding,
+    Event,
+    Lease,
+    Other(Foreign),
+}
+
+impl From<Foreign> for Kind {
+    fn from(kind: Foreign) -> Self {
+        Self::Other(kind)
+    }
+}
+
+impl Kind {
+    pub fn resource(self) -> ApiResource {
+        let (group, version, prefix) = match self {
+            Self::Service | Self::NodeSet | Self::Deployment => {
+                ("dataplane.openstack.org", "v1beta1", "OpenStackDataPlane")
+            }
+            Self::Job => ("batch", "v1", ""),
+            Self::RoleBinding => ("rbac.authorization.k8s.io", "v1", ""),
+            Self::Lease => ("coordination.k8s.io", "v1", ""),
+            Self::Secret | Self::ConfigMap | Self::ServiceAccount | Self::Event => ("", "v1", ""),
+            Self::Other(kind) => return kind.resource(),
+        };
+        ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, &format!("{prefix}{self:?}")))
+    }
+}
+
+/// A manifest, with the kind that it is sent to.
+#[derive(Clone, Debug)]
+pub struct Manifest {
+    pub kind: Kind,
+    pub body: Value,
+}
+
+impl Manifest {
+    pub fn new(kind: impl Into<Kind>, name: &str) -> Self {
+        let kind = kind.into();
+        let resource = kind.resource();
+        let body = json!({
+            "apiVersion": resource.api_version,
+            "kind": resource.kind,
+            "metadata": {"name": name},
+        });
+        Self { kind, body }
+    }
+
+    pub fn with(mut self, patch: Value) -> Self {
+        merge(&mut self.body, patch);
+        self
+    }
+
+    pub fn spec(self, patch: Value) -> Self {
+        self.with(json!({"spec": patch}))
+    }
+
+    pub fn option(self, name: &str, value: &str) -> Self {
+        self.with(option(name, value))
+    }
+}
+
+/// Merges objects at every depth. A null takes its field away.
+pub fn merge(target: &mut Value, patch: Value) {
+    match (target, patch) {
+        (Value::Object(target), Value::Object(patch)) => {
+            for (key, value) in patch {
+                if value.is_null() {
+                    target.remove(&key);
+                } else {
+                    merge(target.entry(key).or_insert(Value::Null), value);
+                }
+            }
+        }
+        (target, patch) => *target = patch,
+    }
+}
+
+/// A patch that sets one of our own annotations.
+pub fn option(name: &str, value: &str) -> Value {
+    json!({"metadata": {"annotations": {format!("quintet-operators.dev/{name}"): value}}})
+}
+
+pub fn service(name: &str) -> Manifest {
+    Manifest::new(Kind::Service, name).spec(json!({"playbook": name, "caCerts": ""}))
+}
+
+/// Nodes `NAME-1` and up, each at its name under example.com.
+pub fn nodes(name: &str, count: usize) -> Value {
+    let node = |number| {
+        let host = format!("{name}-{number}");
+        let node = json!({"ansible": {"ansibleHost": format!("{host}.example.com")}});
+        (host, node)
+    };
+    (1..=count).map(node).collect::<Map<_, _>>().into()
+}
+
+/// Two [`nodes`] that run the services `first` and `second`.
+pub fn node_set(name: &str) -> Manifest {
+    Manifest::new(Kind::NodeSet, name).spec(json!({
+        "preProvisioned": true,
+        "services": ["first", "second"],
+        "nodeTemplate": {"ansibleSSHPrivateKeySecret": "ssh"},
+        "nodes": nodes(name, 2),
+    }))
+}
+
+/// The part of a NodeSet's spec that sets `ansible` for all its nodes.
+pub fn for_all_nodes(ansible: Value) -> Value {
+    json!({"nodeTemplate": {"ansible": ansible}})
+}
+
+/// An entry of a node's `networks`.
+pub fn network(name: &str) -> Value {
+    json!({"name": name, "subnetName": "subnet1"})
+}
+
+/// A service that asks for a certificate for each host, and mounts them.
+pub fn tls_service(name: &str) -> Manifest {
+    let certificates = json!({"default": {"contents": ["dnsnames", "ips"]}});
+    service(name).spec(json!({"tlsCerts": certificates, "addCertMounts": true}))
+}
+
+pub fn deployment(name: &str, node_sets: &[&str]) -> Manifest {
+    Manifest::new(Kind::Deployment, name).spec(json!({"nodeSets": node_sets}))
+}
+
+pub fn config_map(name: &str, data: Value) -> Manifest {
+    Manifest::new(Kind::ConfigMap, name).with(json!({"data": data}))
+}
+
+pub fn secret(name: &str, data: Value) -> Manifest {
+    Manifest::new(Kind::Secret, name).with(json!({"stringData": data}))
+}
+
+pub fn ssh_secret(name: &str) -> Manifest {
+    secret(name, json!({"ssh-privatekey": SSH_KEY}))
+}
