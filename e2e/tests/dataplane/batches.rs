@@ -88,11 +88,14 @@ async fn a_failure_past_the_budget_stops_the_roll_and_a_retry_takes_the_rest() -
 
         let rest = deployment("rest", &["web"]).option("resume-from", "run");
         site.put(rest.option("failed-hosts-only", "true")).await?;
+        // Without our field for the hosts that are left, it is refused rather than run on all.
+        if !run["status"]["retryHosts"].is_object() {
+            site.tells(Deployment, "rest", "DeploymentReady", "doesn't say on which hosts").await?;
+            assert_eq!(site.runs().await?.len(), 2);
+            continue;
+        }
         let job = site.begin("rest", "first-rest-web").await?;
-        // Without our field for the hosts that are left, all of them are taken.
-        let is_known = run["status"]["retryHosts"].is_object();
-        let wanted = if is_known { "--limit web-1,web-4,web-5" } else { "" };
-        assert_eq!(variable(&job, "RUNNER_CMDLINE"), wanted);
+        assert_eq!(variable(&job, "RUNNER_CMDLINE"), "--limit web-1,web-4,web-5");
     }
     Ok(())
 }

@@ -42,7 +42,7 @@ impl Reconciler for Deployments {
     }
 
     async fn observe(&self, run: &Deployment, reader: &Reader<'_>) -> Result<Observed, Problem> {
-        let jobs = reader.children_of(run)?;
+        let mut jobs = reader.children_of(run)?;
         if run.status.as_ref().is_some_and(deployment::is_finished) {
             return Ok(Observed { jobs, ..Default::default() });
         }
@@ -51,6 +51,8 @@ impl Reconciler for Deployments {
             && NameRule::LabelValue.allows(run.name())
         {
             reader.look_for_children::<Job>(DEPLOYMENT_LABEL, run.name()).await?;
+            // One that the watch brought meanwhile is no stray, and would be taken for lost.
+            jobs = reader.children_of(run)?;
         }
         let mut listed = BTreeSet::new();
         let members = run

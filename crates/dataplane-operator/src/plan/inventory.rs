@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use kube_builders::{Digest, SecretBuilder};
-use operator_runtime::Mode;
+use operator_runtime::{Mode, Step};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
@@ -319,6 +319,14 @@ pub fn is_intact(node_set: &NodeSet, live: &Secret) -> bool {
 /// Whether it was written for this spec, as far as can be told.
 pub fn is_for_spec(live: &Secret, config_hash: &str) -> bool {
     live.annotations().get(SPEC_ANNOTATION).is_none_or(|spec| *spec == hash::short(config_hash))
+}
+
+/// Notes on upstream's inventory which spec it is for, so that a later edit shows.
+pub fn note_spec(live: &Secret, config_hash: &str) -> Option<Step> {
+    let note = |it: &mut Secret| {
+        it.annotations_mut().insert(SPEC_ANNOTATION.into(), hash::short(config_hash));
+    };
+    (!live.annotations().contains_key(SPEC_ANNOTATION)).then(|| Step::replace(live, note))
 }
 
 /// Whether it holds this very inventory.

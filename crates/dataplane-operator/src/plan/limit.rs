@@ -9,11 +9,15 @@ pub fn select(limit: &str, group: &str, mut hosts: Vec<String>) -> Option<Vec<St
         return None;
     }
     let terms: Vec<_> = limit.split([',', ':']).filter(|term| !term.is_empty()).collect();
+    // Ansible takes a plain term for a host before it tries groups.
+    let is_also_a_host = hosts.iter().any(|host| host == group);
     hosts.retain(|host| {
         let covers = |pattern: &str| ["all", group, host].iter().any(|name| matches(pattern, name));
+        let adds =
+            |term: &str| if is_also_a_host && term == group { host == group } else { covers(term) };
         let with = |prefix| terms.iter().filter_map(move |term| term.strip_prefix(prefix));
         let mut plain = terms.iter().filter(|term| !term.starts_with(['!', '&'])).peekable();
-        (plain.peek().is_none() || plain.any(|term| covers(term)))
+        (plain.peek().is_none() || plain.any(|term| adds(term)))
             && with('&').all(covers)
             && !with('!').any(covers)
     });
@@ -47,6 +51,7 @@ mod tests {
         assert_eq!(selected("!db-?").unwrap(), "web-1 web-2");
         assert_eq!(selected("fleet,&*-1").unwrap(), "web-1 db-1");
         assert_eq!(selected("other").unwrap(), "");
+        assert_eq!(select("db-1", "db-1", hosts()).unwrap(), ["db-1"]);
         assert_eq!((selected("~web"), selected("web-[1:2]")), (None, None));
     }
 }

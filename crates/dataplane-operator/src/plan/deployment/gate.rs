@@ -33,6 +33,11 @@ impl Gate {
     pub fn is_open(&self) -> bool {
         self.refusal.is_none() && self.tls_mismatch.is_none() && self.waiting_for.is_none()
     }
+
+    /// What only the user can clear.
+    pub fn objection(&self) -> Option<String> {
+        self.refusal.as_ref().map(ToString::to_string).or(self.tls_mismatch.clone())
+    }
 }
 
 /// Our fixes could set going a run that upstream left stuck long ago, so it waits to be asked.

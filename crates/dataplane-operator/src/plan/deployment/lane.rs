@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::ledger::{LOST, is_dead_end};
 use super::schedule::Schedule;
-use super::{Member, Run, job};
+use super::{Member, Run, gate, job};
 use crate::api::foreign::JobView;
 use crate::api::{Condition, DeploymentStatus, Summary};
 use crate::plan::conditions::{
@@ -55,6 +55,8 @@ pub struct Lane {
     /// Hosts that failed within the budget, and that later services leave out.
     pub failed_hosts: BTreeSet<String>,
     pub retry_hosts: Option<Vec<String>>,
+    /// Whether it has passed a service that neither stored status nor one Job shows as done.
+    pub has_unstored_pass: bool,
     earlier_error: Option<Condition>,
 }
 
@@ -113,6 +115,7 @@ impl Lane {
             waiting_for: None,
             failed_hosts: BTreeSet::new(),
             retry_hosts: None,
+            has_unstored_pass: false,
             earlier_error: of_services().find(|it| it.is_error() && !is_final(it)).cloned(),
         };
         if old_verdict.is_some_and(Condition::is_true) {
@@ -144,6 +147,7 @@ impl Lane {
             if lane.is_decided(service) {
                 continue;
             }
+            lane.has_unstored_pass |= is_skipped(service);
             if is_skipped(service) || reached.is_some_and(|reached| index < reached) {
                 lane.pass(service);
             } else if let Some(job) = run.ledger.lost(name, service) {
@@ -318,7 +322,13 @@ impl Lane {
             }
             let mut hosts = self.remaining_hosts(run, member, service);
             if hosts.as_ref().is_some_and(Vec::is_empty) {
+                // Passing is final, and a NodeSet that is being mended may yet gain a host.
+                if let (false, Err(why)) = (self.is_begun, gate::set_up(member)) {
+                    self.verdict = Verdict::Waiting(why);
+                    return;
+                }
                 self.pass(service);
+                self.has_unstored_pass = true;
                 continue;
             }
             let is_global =

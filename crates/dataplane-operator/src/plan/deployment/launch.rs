@@ -39,7 +39,11 @@ pub(super) fn advance(
     for (index, lane) in lanes.iter_mut().enumerate().filter(|(_, lane)| lane.next.is_some()) {
         let member = &run.seen.members[index];
         match gate::set_up(member) {
-            _ if !may_check => lane.linger(None),
+            _ if !may_check => match gate.objection().filter(|_| lane.is_begun) {
+                // Admission refuses the edit that would mend a NodeSet while its lane runs.
+                Some(why) => lane.stand_back(why),
+                None => lane.linger(None),
+            },
             Err(why) => lane.stand_back(why),
             Ok(node_set) => {
                 let (steps, fault) = certificates::plan(run, member, node_set, &schedules[index]);
@@ -62,6 +66,9 @@ pub(super) fn advance(
 
     // Once the run has begun, one NodeSet's trouble holds up no other.
     let may_start = gate.is_open() && (gate.are_inputs_ready || is_started);
+    // A skip, or the end of a service's batches, is stored first. It could be undone by the
+    // deletion of the resumed Deployment, or by a new host.
+    let may_create = may_start && !lanes.iter().any(|lane| lane.has_unstored_pass);
     let running: BTreeSet<_> = lanes
         .iter()
         .filter(|lane| lane.was_running && lane.is_begun)
@@ -72,7 +79,7 @@ pub(super) fn advance(
             lane.verdict = Verdict::Waiting(String::new());
         }
         let Some(next) = lane.next.clone().filter(|_| ready.contains(&index)) else { continue };
-        match may_start
+        match may_create
             .then(|| steps(run, &run.seen.members[index], &schedules[index], &next, &running))
         {
             None => lane.linger(gate.waiting_for.clone()),

@@ -230,6 +230,10 @@ impl<'a> Ledger<'a> {
             if self.old.jobs.get(name).is_some_and(|record| record.seconds.is_some()) {
                 continue;
             }
+            // Such lists are of a pod that was retried, and would keep sound hosts out of the run.
+            if job.batch().is_some() && job.has_succeeded() {
+                status.summaries.get_mut(name).into_iter().for_each(Summary::drop_lists);
+            }
             let own = job.annotations().get(HASH_ANNOTATION).cloned().unwrap_or_default();
             if job.is_ours() || !job.has_ended() || job.is_held() {
                 let hash =

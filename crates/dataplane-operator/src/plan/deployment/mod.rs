@@ -18,6 +18,7 @@ mod publish;
 mod report;
 mod resume;
 mod schedule;
+mod scope;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -92,6 +93,7 @@ pub struct Progress {
     lanes: Vec<Lane>,
     gate: gate::Gate,
     is_started: bool,
+    is_batched: bool,
     recheck_at: Option<Timestamp>,
 }
 
@@ -122,6 +124,7 @@ pub fn plan(deployment: &Deployment, config: &Config, seen: &Observed) -> Plan<F
         };
     }
 
+    let seen = &*scope::pinned(deployment, seen);
     let is_started = ledger.has_any();
     let options = Options::of(deployment);
     let resumption = options
@@ -143,7 +146,8 @@ pub fn plan(deployment: &Deployment, config: &Config, seen: &Observed) -> Plan<F
     let mut lanes: Vec<_> = lanes.collect();
     let mut gate = gate::check(&run, &schedules, refusal);
     let mut groups = launch::advance(&run, &schedules, &mut lanes, &mut gate);
-    if !is_started || !old.preflight.is_empty() {
+    // By the stored record, since the first status write comes after the first Job.
+    if old.job_hashes.is_empty() || !old.preflight.is_empty() {
         status.preflight = preflight::findings(&run, &schedules, &lanes);
     }
     publish::progress(&run, &schedules, &lanes, &mut status);
@@ -159,6 +163,7 @@ pub fn plan(deployment: &Deployment, config: &Config, seen: &Observed) -> Plan<F
             lanes,
             gate,
             is_started,
+            is_batched: run.options.batch_size.is_some(),
             recheck_at,
         })),
     }

@@ -99,7 +99,7 @@ impl Progress {
             None => Condition::init(INPUT_READY, INPUT_UNCHECKED),
         };
         let verdict = self.verdict();
-        let Self { mut status, lanes, gate, .. } = self;
+        let Self { mut status, lanes, gate, is_batched, .. } = self;
         let mismatch =
             gate.tls_mismatch.as_deref().filter(|_| !verdict.is_true()).map(Condition::setup_error);
         let steps = mismatch.into_iter().chain([input, verdict]).collect();
@@ -134,8 +134,12 @@ impl Progress {
         status.waiting_for = of_gate
             .or_else(|| lanes.into_iter().find_map(|lane| lane.waiting_for))
             .unwrap_or_default();
-        if json_size(&status) > OBJECT_BUDGET {
+        // With batches the lists are the record of whom to leave out, and name each host once.
+        if !is_batched && json_size(&status) > OBJECT_BUDGET {
             status.summaries.values_mut().for_each(Summary::drop_lists);
+        }
+        if !status.retry_hosts.is_empty() && json_size(&status) > OBJECT_BUDGET {
+            status.retry_hosts.clear();
         }
         status
     }

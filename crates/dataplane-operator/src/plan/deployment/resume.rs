@@ -7,7 +7,7 @@ use operator_runtime::Problem;
 use super::lane::batch_summaries;
 use super::options::Options;
 use super::{Observed, job, ledger, schedule};
-use crate::api::option::{CHECK, RESUME_FROM};
+use crate::api::option::{CHECK, FAILED_HOSTS_ONLY, RESUME_FROM};
 use crate::api::{Deployment, DeploymentStatus, Inputs, Summary};
 use crate::plan::conditions::{find, service_type};
 use crate::plan::named;
@@ -59,13 +59,16 @@ impl Resumption {
         if earlier.annotation(CHECK) == Some("true") && !options.is_check {
             return Err(refuse("was only a check, and so finished nothing"));
         }
+        let covered_all =
+            deployment.spec.node_sets.iter().all(|it| earlier.spec.node_sets.contains(it));
+        let ran_on_all = |service: &str| {
+            covered_all && status.job_hashes.contains_key(&job::name(service, name, None, None))
+        };
         for member in &seen.members {
             let services =
                 member.node_set.iter().flat_map(|node_set| schedule::listed(deployment, node_set));
-            resumption.left.insert(
-                member.name.clone(),
-                left_of(name, status, &member.name, services, options),
-            );
+            let left = left_of(name, status, &member.name, services, ran_on_all, options);
+            resumption.left.insert(member.name.clone(), left.map_err(|why| refuse(&why))?);
         }
         let published = Inputs {
             config_maps: status.config_map_hashes.clone(),
@@ -91,16 +94,20 @@ fn left_of<'a>(
     status: &DeploymentStatus,
     lane: &str,
     services: impl Iterator<Item = &'a String>,
+    ran_on_all: impl Fn(&str) -> bool,
     options: &Options,
-) -> BTreeMap<String, Vec<String>> {
-    let conditions = status.node_set_conditions.get(lane).map_or(&[][..], Vec::as_slice);
+) -> Result<BTreeMap<String, Vec<String>>, String> {
     // A host that failed within the budget has missed that service and all after it.
     let (mut left, mut dropped) = (BTreeMap::new(), BTreeSet::new());
     for service in services {
         dropped.extend(
             batch_summaries(status, earlier, lane, service).flat_map(Summary::hosts_in_trouble),
         );
-        let Some(condition) = find(conditions, &service_type(service)) else { continue };
+        // A global service has its condition in one NodeSet, which may not be the first this time.
+        let (r#type, is_global) = (service_type(service), ran_on_all(service));
+        let mut lanes = status.node_set_conditions.iter().filter(|it| is_global || it.0 == lane);
+        let found = lanes.find_map(|(lane, list)| Some((lane.as_str(), find(list, &r#type)?)));
+        let Some((lane, condition)) = found else { continue };
         let failed = match condition {
             it if it.is_true() => Some(Vec::new()),
             it if it.is_spent() => status.retry_hosts.get(lane).cloned().or_else(|| {
@@ -112,6 +119,11 @@ fn left_of<'a>(
             }),
             _ => None,
         };
+        if failed.is_none() && options.is_for_failed_hosts && ledger::is_dead_end(condition) {
+            return Err(format!(
+                "doesn't say on which hosts of NodeSet {lane} service {service} failed; to run it on all, leave out {FAILED_HOSTS_ONLY}"
+            ));
+        }
         let Some(failed) = failed else { continue };
         let hosts: BTreeSet<_> =
             failed.into_iter().chain(dropped.iter().copied().cloned()).collect();
@@ -119,5 +131,5 @@ fn left_of<'a>(
             left.insert(service.clone(), hosts.into_iter().collect());
         }
     }
-    left
+    Ok(left)
 }

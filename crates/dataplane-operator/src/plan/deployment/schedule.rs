@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::bundles::Series;
-use super::{Observed, certificates, ledger};
+use super::{Observed, certificates, ledger, scope};
 use crate::api::{Deployment, NodeSet};
 use crate::plan::SourceName;
 use crate::plan::conditions::{find, service_type};
@@ -51,7 +51,8 @@ pub fn all(deployment: &Deployment, seen: &Observed) -> Vec<Schedule> {
             (Schedule::default(), BTreeSet::new(), BTreeMap::new());
         let listed = member.node_set.iter().flat_map(|node_set| listed(deployment, node_set));
         for name in listed.filter(|name| names.insert(*name)) {
-            if let Some(service) = seen.around.services.get(name) {
+            let service = seen.around.services.get(name);
+            if let Some(service) = service {
                 let first = *types.entry(service.service_type()).or_insert(name);
                 if first != name {
                     let shared = service.service_type();
@@ -60,12 +61,15 @@ pub fn all(deployment: &Deployment, seen: &Observed) -> Vec<Schedule> {
                     ));
                     continue;
                 }
-                if service.is_global()
-                    && (begun_by(name).is_some_and(|lane| lane != member.name)
-                        || !globals.insert(name))
-                {
-                    continue;
-                }
+            }
+            let is_global = match service {
+                Some(service) => service.is_global(),
+                None => scope::began_globally(deployment, seen, name) == Some(true),
+            };
+            if is_global
+                && (begun_by(name).is_some_and(|lane| lane != member.name) || !globals.insert(name))
+            {
+                continue;
             }
             schedule.services.push(name.clone());
         }
@@ -84,6 +88,7 @@ pub struct Needs {
 }
 
 pub fn needs(deployment: &Deployment, seen: &Observed) -> Needs {
+    let seen = &*scope::pinned(deployment, seen);
     let (mut needs, around) = (Needs::default(), &seen.around);
     for (member, schedule) in seen.members.iter().zip(all(deployment, seen)) {
         let Some(node_set) = &member.node_set else { continue };

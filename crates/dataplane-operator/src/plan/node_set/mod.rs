@@ -168,6 +168,8 @@ impl Setup<'_> {
                 inventory::render(node_set, &hosts, ipam.as_ref(), self.config, around)?;
             let secret = inventory::secret(node_set, &self.status.config_hash, &rendering, live)?;
             self.ensure(Wanted::new(&secret), live)?;
+        } else if let Some((live, stored)) = live.zip(node_set.status.as_ref()) {
+            self.take(inventory::note_spec(live, &stored.config_hash));
         }
         self.status.inventory_secret_name = node_set.inventory_name();
         Ok(())

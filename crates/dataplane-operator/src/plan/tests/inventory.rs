@@ -1,0 +1,161 @@
+//! Variables, hosts and mirrors.
+
+use k8s_openapi::api::core::v1::Secret;
+use serde_json::{Value, json};
+
+use super::world::{World, assert_has, names};
+use crate::api::NodeSet;
+use crate::api::foreign::{DigestMirrorSet, ImagePolicy, MachineConfig};
+
+fn settled(changes: Value) -> World {
+    let mut world = World::new();
+    world.node_set("web", changes);
+    world.settle();
+    world
+}
+
+#[test]
+fn later_layers_win() {
+    let mut world = World::new();
+    world.config.has_image_variables = true;
+    let first = json!({"a": "first", "b": "first", "c": "first", "ansible_user": "first", "edpm_frr_image": "own:1"});
+    world.config_map("first", first);
+    world.secret("second", &[("b", "7up!"), ("list", "[1, true]")]);
+    let from = json!([
+        {"configMapRef": {"name": "first"}},
+        {"secretRef": {"name": "second"}},
+        {"secretRef": {"name": "second"}, "prefix": "p_"},
+        {"secretRef": {"name": "absent", "optional": true}},
+    ]);
+    let inline = json!({"c": "inline", "ansible_port": 1, "edpm_nodeset_name": "inline"});
+    let ansible = json!({"ansibleVarsFrom": from, "ansibleVars": inline, "ansibleUser": "field", "ansiblePort": 2});
+    world.node_set(
+        "web",
+        json!({"nodeTemplate": {"ansible": ansible}, "nodes": {"web-1": {"ansible": ansible}}}),
+    );
+    world.settle();
+
+    let inventory = world.inventory("web");
+    let expected = json!({
+        "a": "first", "b": "7up!", "p_b": "7up!", "list": ["1", true], "c": "inline",
+        "ansible_user": "field", "ansible_port": 1, "edpm_frr_image": "own:1",
+    });
+    for (name, value) in expected.as_object().unwrap() {
+        assert_eq!(
+            [&inventory["vars"][name], &inventory["hosts"]["web-1"][name]],
+            [value; 2],
+            "{name}"
+        );
+    }
+    assert_eq!(inventory["vars"]["edpm_nodeset_name"], "web");
+    assert_has(
+        inventory["vars"]["edpm_nova_compute_image"].as_str().unwrap(),
+        "/openstack-nova-compute:",
+    );
+}
+
+#[test]
+fn a_bad_source_is_named_and_its_value_is_not() {
+    let from = json!([{"secretRef": {"name": "vars"}}]);
+    let mut world = settled(json!({"nodeTemplate": {"ansible": {"ansibleVarsFrom": from}}}));
+    assert_has(&world.readiness("web"), r#"ansibleVarsFrom: Secret "vars" not found"#);
+    // `hunter` and a byte that isn't UTF-8.
+    world.put::<Secret>("vars", json!({"data": {"password": "aHVudGVy/w=="}}));
+    world.settle();
+    assert_has(&world.readiness("web"), "key password of Secret vars is not UTF-8");
+    assert!(!format!("{:?}{:?}", world.set_status("web"), world.events).contains("hunter"));
+}
+
+#[test]
+fn hosts_that_cannot_be_told_apart_are_an_error() {
+    let world = settled(json!({"nodes": {"web.a.org": {}, "web.b.org": {}}}));
+    assert_has(&world.readiness("web"), "would both be web in the inventory");
+    let world = settled(json!({"nodes": {"x": {"hostName": "a,b"}}}));
+    assert_has(&world.readiness("web"), "can't name a host");
+}
+
+#[test]
+fn of_two_node_sets_with_one_host_the_younger_loses() {
+    let mut world = World::new();
+    world.node_set("a-younger", json!({"nodes": {"web-1": {}}}));
+    world.settle();
+    assert_has(&world.readiness("a-younger"), "node web-1 already exists in another cluster");
+    assert_has(&world.readiness("web"), "NodeSet setup ready");
+}
+
+#[test]
+fn a_node_set_without_nodes_has_no_hosts_key() {
+    let mut world = World::new();
+    world.edit::<NodeSet>("web", json!({"nodes": {"web-1": null, "web-2": null}}));
+    world.settle();
+    assert_eq!(Vec::from_iter(world.inventory("web").as_object().unwrap().keys()), ["vars"]);
+}
+
+#[test]
+fn what_all_hosts_share_is_hoisted_when_too_large_and_then_refused() {
+    let mut world = World::new();
+    world.config_map("big", json!({"text": "x".repeat(400_000)}));
+    let node = json!({"ansible": {"ansibleVarsFrom": [{"configMapRef": {"name": "big"}}]}});
+    let has_text = |world: &World| {
+        let inventory = world.inventory("web");
+        [&inventory["vars"], &inventory["hosts"]["web-1"]].map(|it| it["text"].is_string())
+    };
+    world.edit::<NodeSet>("web", json!({"nodes": {"web-1": node, "web-2": node}}));
+    world.pass_node_set("web");
+    assert_eq!(has_text(&world), [false, true]);
+    world.edit::<NodeSet>("web", json!({"nodes": {"web-3": node}}));
+    world.pass_node_set("web");
+    assert_eq!(has_text(&world), [true, false]);
+    world.edit::<NodeSet>("web", json!({"nodes": names("other", 1)}));
+    world.pass_node_set("web");
+    assert_has(&world.readiness("web"), "a Secret holds 1048576");
+}
+
+fn mirrored() -> World {
+    let mut world = World::new();
+    let mirrors = json!([{"source": "from.example/a", "mirrors": ["z.example/a", "m.example/a", "unsigned.test"]}]);
+    world.edit::<DigestMirrorSet>("set", json!({"imageDigestMirrors": mirrors}));
+    let file = json!({"contents": {"source": "data:text/plain;charset=utf-8;base64,Y29uZg=="}});
+    world.edit::<MachineConfig>("registries", json!({"config": {"storage": {"files": [file]}}}));
+    world
+}
+
+fn sign(world: &mut World, name: &str, scope: &str, key: &str) {
+    let policy = json!({
+        "rootOfTrust": {"policyType": "PublicKey", "publicKey": {"keyData": key}},
+        "signedIdentity": {"remapIdentity": {"signedPrefix": "signed.example"}},
+    });
+    world.edit::<ImagePolicy>(name, json!({"scopes": [scope], "policy": policy}));
+    world.settle();
+}
+
+#[test]
+fn mirrors_and_their_policies_become_variables() {
+    let mut world = mirrored();
+    sign(&mut world, "openshift", "*.example", "ignored");
+    let variables = world.inventory("web")["vars"].take();
+    assert_eq!(variables["edpm_podman_disconnected_ocp"], true);
+    assert_eq!(variables["edpm_podman_registries_conf"], "conf");
+    assert!(variables["edpm_container_signature_verification"].is_null());
+
+    sign(&mut world, "own", "*.example", "key");
+    let variables = world.inventory("web")["vars"].take();
+    let mapping = |mirror| json!({"mirror": mirror, "source": "from.example/a", "signedprefix": "signed.example"});
+    assert_eq!(variables["edpm_container_signature_cosign_key_data"], "key");
+    assert_eq!(
+        variables["edpm_container_signature_registry_mappings"],
+        json!(["m.example/a", "z.example/a"].map(mapping))
+    );
+}
+
+#[test]
+fn two_policies_on_a_mirror_or_two_keys_are_an_error() {
+    for (scope, expected) in
+        [("m.example", "both cover the mirror"), ("z.example", "has another key")]
+    {
+        let mut world = mirrored();
+        sign(&mut world, "a", "m.example", "one");
+        sign(&mut world, "b", scope, "two");
+        assert_has(&world.readiness("web"), expected);
+    }
+}

@@ -1,0 +1,13 @@
+mod certificates;
+mod golden;
+mod history;
+mod inventory;
+mod jobs;
+mod mounts;
+mod options;
+mod order;
+mod properties;
+mod safety;
+mod setup;
+mod takeover;
+mod world;
