@@ -74,7 +74,7 @@ async fn read_sources(reader: &Reader<'_>, names: Vec<SourceName>) -> Result<Sou
             SourceName::Secret(name) => (None, reader.referenced_shared(&name).await?, name),
         })
     };
-    let reads: Vec<_> = names.into_iter().map(|name| read(name)).collect();
+    let reads: Vec<_> = names.into_iter().map(read).collect();
     let found: Vec<_> = stream::iter(reads).buffer_unordered(AT_ONCE).try_collect().await?;
     let mut sources = Sources::default();
     for (config_map, secret, name) in found {

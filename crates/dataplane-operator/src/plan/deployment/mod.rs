@@ -131,7 +131,7 @@ pub fn plan(deployment: &Deployment, config: &Config, seen: &Observed) -> Plan<F
         .as_ref()
         .map_err(Clone::clone)
         .and_then(|it| Resumption::new(deployment, it, seen, is_started));
-    let refusal = resumption.as_ref().err().cloned();
+    let refusal = options::unknown(deployment).or(resumption.as_ref().err().cloned());
     let (options, resumption) = (options.unwrap_or_default(), resumption.unwrap_or_default());
     let run = Run { deployment, old, config, seen, ledger, options, resumption };
     let schedules = schedule::all(deployment, seen);

@@ -61,20 +61,22 @@ impl FromStr for Share {
     }
 }
 
+fn refuse(key: &str, what: &str) -> Problem {
+    Problem::invalid(format!(
+        "annotation {key}: {what}; create the Deployment anew with that mended"
+    ))
+}
+
+/// Apart from [`Options::of`]: one can be added in mid-run, and Jobs are still judged by the rest.
+pub fn unknown(deployment: &Deployment) -> Option<Problem> {
+    let mut keys = deployment.annotations().keys();
+    let key = keys.find(|key| key.starts_with(PREFIX) && !KNOWN.contains(&key.as_str()))?;
+    let known = KNOWN.map(|key| key.trim_start_matches(PREFIX)).join(", ");
+    Some(refuse(key, &format!("it is none of {known}")))
+}
+
 impl Options {
     pub fn of(deployment: &Deployment) -> Result<Self, Problem> {
-        let refuse = |key: &str, what: &str| {
-            Problem::invalid(format!(
-                "annotation {key}: {what}; create the Deployment anew with that mended"
-            ))
-        };
-        let mut keys = deployment.annotations().keys();
-        if let Some(unknown) =
-            keys.find(|key| key.starts_with(PREFIX) && !KNOWN.contains(&key.as_str()))
-        {
-            let known = KNOWN.map(|key| key.trim_start_matches(PREFIX)).join(", ");
-            return Err(refuse(unknown, &format!("it is none of {known}")));
-        }
         let switch = |key| match deployment.annotation(key) {
             None | Some("false") => Ok(false),
             Some("true") => Ok(true),

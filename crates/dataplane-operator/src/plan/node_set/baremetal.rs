@@ -61,10 +61,9 @@ impl Setup<'_> {
         let live = self.ensure(Wanted::new(&set), named(&seen.baremetal_sets, node_set.name()))?;
         let status = &live.status;
         let has_all = hosts.len() <= status.baremetal_hosts.len();
-        if !seen.around.is_preview()
-            && !(has_all
-                && is_ready(&live.metadata, &status.conditions, status.observed_generation))
-        {
+        let is_done =
+            has_all && is_ready(&live.metadata, &status.conditions, status.observed_generation);
+        if !is_done && !seen.around.is_preview() {
             let why = ready_condition(&status.conditions).filter(|ready| ready.status == "False");
             let why = why.map(|ready| format!(": {}", ready.message)).unwrap_or_default();
             return Err(Halt::Waiting(format!(

@@ -242,6 +242,16 @@ fn a_check_deploys_nothing_and_cannot_be_resumed_for_real() {
 }
 
 #[test]
+fn a_slip_in_mid_run_leaves_the_budget_in_force() {
+    let mut world = rolling("0");
+    world.run_until("two-run-web-b3");
+    world.annotate("run", "pause", "true");
+    world.fail("two-run-web-b3", &["web-5"]);
+    world.finish();
+    assert_has(&world.verdict("run"), "failed hosts: web-5 (0 allowed)");
+}
+
+#[test]
 fn a_slip_in_an_option_starts_nothing() {
     let slips = [
         ("chek", "true"),
