@@ -76,15 +76,21 @@ async fn play(operators: &[&Operator]) -> Result<Demo> {
 async fn show(operator: &Operator, home: &Namespace, example: &Path) -> Result<usize> {
     let path = example.strip_prefix(cargo::workspace())?.display();
     println!("\n{path}");
-    let applied = stage::apply(operator, home, &fs::read_to_string(example)?).await;
+    let manifests = fs::read_to_string(example)?;
+    if !(operator.stands_alone)(&stage::documents(&manifests)?) {
+        println!("  not applied: it follows up on another example");
+        return Ok(0);
+    }
+    let applied = stage::apply(operator, home, &manifests).await;
     let Applied { resources, generated_secrets } =
         applied.with_context(|| format!("applying {path}"))?;
     for secret in generated_secrets {
         println!("  Secret/{secret}: generated for this run");
     }
-    for resource in &resources {
+    let followed = resources.iter().map(|resource| {
         let title = objects::title(&resource.manifest);
-        resource.converge(operator, |state| println!("  {title}: {state}")).await?;
-    }
+        resource.converge(operator, move |state| println!("  {title}: {state}"))
+    });
+    futures::future::try_join_all(followed).await?;
     Ok(resources.len())
 }

@@ -21,6 +21,7 @@ pub const OPERATORS: &[Operator] = &[
         progress: frontier::progress,
         secrets: frontier::secrets,
         demo_values: Value::default,
+        stands_alone: |_| true,
         children: "deployments,services",
         without_stated_limits: |_| {},
         conformance_without_corpus: |_, _| Box::pin(async { Ok(()) }),
@@ -36,6 +37,7 @@ pub const OPERATORS: &[Operator] = &[
         progress: dataplane::progress,
         secrets: dataplane::secrets,
         demo_values: dataplane::standalone,
+        stands_alone: dataplane::has_its_node_sets,
         children: "jobs",
         without_stated_limits: dataplane::without_webhook_rules,
         conformance_without_corpus: |operator, report| {
@@ -63,6 +65,8 @@ pub struct Operator {
     pub secrets: fn(&Value) -> Result<Vec<Secret>>,
     /// Its chart's values in the demo.
     pub demo_values: fn() -> Value,
+    /// Whether the objects of one example need nothing from another, so that the demo can play it.
+    pub stands_alone: fn(&[Value]) -> bool,
     /// What the demo lists beside its resources, as `kubectl get` takes them.
     pub children: &'static str,
     /// Takes out of one of its CRDs the limits that it is documented to add to upstream's.

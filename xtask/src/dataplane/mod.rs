@@ -23,7 +23,7 @@ use self::site::{Setup, Site};
 use crate::{
     conformance::Report,
     kuttl,
-    objects::{items, text},
+    objects::{self, items, text},
     operators::{Operator, Progress},
     secrets,
 };
@@ -53,6 +53,14 @@ pub fn progress(resource: &Value) -> Progress {
 pub fn secrets(resource: &Value) -> Result<Vec<Secret>> {
     let name = resource["spec"]["nodeTemplate"]["ansibleSSHPrivateKeySecret"].as_str();
     name.into_iter().map(ssh_secret).collect()
+}
+
+/// Whether each NodeSet that these objects run over is among them.
+pub fn has_its_node_sets(example: &[Value]) -> bool {
+    let node_sets = example.iter().filter(|object| object["kind"] == NODE_SET);
+    let node_sets: Vec<_> = node_sets.map(objects::name).collect();
+    let mut listed = example.iter().flat_map(|object| items(&object["spec"]["nodeSets"]));
+    listed.all(|name| node_sets.contains(&text(name)))
 }
 
 /// Takes out of our CRD what it refuses in place of upstream's webhook.

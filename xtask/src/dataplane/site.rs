@@ -62,6 +62,10 @@ impl Site {
             None => release.operator().await?,
         };
         let process = command.quiet().start().await?;
+        if setup.binary.is_some() {
+            // Its start is no part of what is measured.
+            process.wait_for_log("became the leader").await?;
+        }
         Ok(Self { process, _stand_ins: stand_ins, foreign: setup.foreign.to_vec(), plane })
     }
 
