@@ -105,6 +105,9 @@ impl From<kube::Error> for ApiError {
 
 impl From<kube::core::Status> for ApiError {
     fn from(status: kube::core::Status) -> Self {
-        Self { code: Some(status.code), message: status.message }
+        // The server refuses two ports with one node port as if the fault were its own, with 500.
+        let is_invalid = status.code == 500 && status.message.starts_with("duplicate nodePort");
+        let code = if is_invalid { Self::INVALID } else { Some(status.code) };
+        Self { code, message: status.message }
     }
 }
