@@ -53,12 +53,27 @@ async fn each_edit_by_hand_is_undone() -> Result<()> {
         (EDGE_SERVICE, "/metadata/labels".into(), Value::Null),
         (FRONTLAS_SERVICE, "/metadata/ownerReferences".into(), Value::Null),
         (("PodDisruptionBudget", FRONTIER.1), "/spec/maxUnavailable".into(), json!(0)),
+        (("PodDisruptionBudget", FRONTIER.1), "/spec".into(), json!({"minAvailable": 2})),
     ];
     for (id, pointer, value) in edits {
         let uid = site.get(id).await?["metadata"]["uid"].take();
         site.tamper(id, &pointer, value).await?;
         site.children_become(&children, (id, &pointer)).await?;
         assert_eq!(site.get(id).await?["metadata"]["uid"], uid, "{id:?} was made anew");
+    }
+    site.assert_at_rest().await
+}
+
+#[tokio::test]
+async fn a_renumbered_port_is_restored_and_keeps_its_node_port() -> Result<()> {
+    // No node port can have this number, so the server chooses one that no other test holds.
+    let mut site = Site::running(edge(json!({"serviceType": "NodePort", "port": 8443}))).await?;
+    let node_port = site.get(EDGE_SERVICE).await?["spec"]["ports"][0]["nodePort"].take();
+    for asked in [Value::Null, node_port] {
+        site.change(edge(json!({"nodePort": asked}))).await?;
+        let children = site.children().await?;
+        site.tamper(EDGE_SERVICE, "/spec/ports/0/port", json!(1234)).await?;
+        site.children_become(&children, &asked).await?;
     }
     site.assert_at_rest().await
 }

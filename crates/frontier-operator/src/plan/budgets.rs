@@ -6,31 +6,31 @@ use k8s_openapi::api::policy::v1::PodDisruptionBudget;
 use kube::ResourceExt;
 use kube::core::{Selector, SelectorExt};
 use kube_builders::PodDisruptionBudgetBuilder;
-use operator_runtime::{Problem, Step, Wanted};
+use operator_runtime::{Group, OWNER_ANNOTATION, Problem, Step, Wanted};
 
 use super::component::Component;
 use super::gateway::Gateway;
 use super::names::APP_LABEL;
 use super::workloads::replicas_of;
-use super::{Observed, named};
-use crate::api::Warning;
+use super::{Observed, group, named};
 
-pub fn plan(
-    gateway: &Gateway,
-    seen: &Observed,
-    warnings: &mut Vec<Warning>,
-) -> Result<Vec<Step>, Problem> {
-    let mut wanted = Vec::new();
+pub fn plan(gateway: &Gateway, seen: &Observed) -> Result<Vec<Group>, Problem> {
+    let (mut wanted, mut steps, mut groups) = (Vec::new(), Vec::new(), Vec::new());
     for component in gateway.components().into_iter().filter(|component| needs_one(component, seen))
     {
         // Kubernetes refuses to evict a pod that two budgets cover, which would block every drain.
-        let theirs = seen.foreign_budgets.iter().find(|budget| covers(budget, component));
-        if let Some(theirs) = theirs.filter(|_| named(&seen.budgets, &component.name).is_none()) {
+        let theirs = seen
+            .foreign_budgets
+            .iter()
+            .find(|budget| covers(budget, component) && !is_left_behind(budget, component));
+        let live = named(&seen.budgets, &component.name);
+        if let Some(theirs) = theirs.filter(|_| live.is_none()) {
             let (role, theirs) = (component.role, theirs.name_any());
-            warnings.push(Warning::new(
-                "DisruptionBudgetExists",
-                format!("PodDisruptionBudget {theirs} covers the {role} pods, so the operator adds none; set spec.{role}.disruptionBudget to false to accept that"),
+            // Theirs isn't watched, so only a recheck finds that it has gone.
+            let problem = Problem::waiting(format!(
+                "PodDisruptionBudget {theirs} covers the {role} pods, so the operator adds none; set spec.{role}.disruptionBudget to false to accept that"
             ));
+            groups.push(Group::blocked(group::COVERED, problem));
             continue;
         }
         let budget = PodDisruptionBudgetBuilder::new(&component.name)
@@ -39,11 +39,12 @@ pub fn plan(
             .max_unavailable(1)
             .always_evict_unhealthy();
         wanted.push(Wanted::new(&budget.build()?));
+        steps.extend(live.and_then(without_minimum));
     }
-    let mut steps =
-        Step::prune(&seen.budgets, |name| wanted.iter().any(|budget| budget.name() == name));
+    steps.extend(Step::prune(&seen.budgets, |name| wanted.iter().any(|it| it.name() == name)));
     steps.extend(wanted.into_iter().map(Step::apply));
-    Ok(steps)
+    groups.push(Group::new(group::BUDGETS, steps));
+    Ok(groups)
 }
 
 /// Whether a budget is about to be made.
@@ -57,6 +58,17 @@ pub fn lacks_a_budget(gateway: &Gateway, seen: &Observed) -> bool {
 fn needs_one(component: &Component, seen: &Observed) -> bool {
     let live = named(&seen.deployments, &component.name).and_then(replicas_of);
     component.wants_budget && component.replicas.or(live).is_some_and(|count| count >= 2)
+}
+
+/// Whether we made it for an earlier resource of this name, so that it is ours to take back.
+fn is_left_behind(budget: &PodDisruptionBudget, component: &Component) -> bool {
+    budget.name_any() == component.name && budget.annotations().contains_key(OWNER_ANNOTATION)
+}
+
+/// A `minAvailable` set by hand can't stand beside our field, and an apply wouldn't remove it.
+fn without_minimum(live: &PodDisruptionBudget) -> Option<Step> {
+    live.spec.as_ref()?.min_available.as_ref()?;
+    Some(Step::replace(live, |budget| budget.spec.get_or_insert_default().min_available = None))
 }
 
 fn covers(budget: &PodDisruptionBudget, component: &Component) -> bool {

@@ -51,6 +51,7 @@ mod group {
     pub const FRONTLAS: &str = "frontlas";
     pub const FRONTIER: &str = "frontier";
     pub const BUDGETS: &str = "budgets";
+    pub const COVERED: &str = "covered";
     pub const MONITORS: &str = "monitors";
     pub const LEFTOVERS: &str = "leftovers";
 }
@@ -117,7 +118,7 @@ fn groups(
         }));
         leftovers.extend(Step::prune(&seen.config_maps, is_used));
     }
-    let budgets = budgets::plan(gateway, seen, &mut warnings)?;
+    let budgets = budgets::plan(gateway, seen)?;
     let monitors = monitors::plan(gateway, seen, &mut warnings)?;
 
     findings.details = Some(Details {
@@ -132,16 +133,16 @@ fn groups(
         notes: [&frontier, &frontlas].iter().filter_map(|w| w.idle_note()).collect(),
         warnings,
     });
-    Ok(vec![
+    let mut groups = vec![
         Group::new(group::SERVICES, services.steps),
         tls.input.into_group(group::TLS),
         password.into_group(group::PASSWORD),
         Group::new(group::FRONTLAS, frontlas_steps),
         Group::new(group::FRONTIER, frontier_steps),
-        Group::new(group::BUDGETS, budgets),
-        Group::new(group::MONITORS, monitors),
-        Group::new(group::LEFTOVERS, leftovers),
-    ])
+    ];
+    groups.extend(budgets);
+    groups.extend([Group::new(group::MONITORS, monitors), Group::new(group::LEFTOVERS, leftovers)]);
+    Ok(groups)
 }
 
 #[cfg(test)]

@@ -24,6 +24,7 @@ fn classify(failed_group: &str) -> (&'static str, bool) {
         group::SERVICES => ("ServiceEnsureFailed", false),
         group::TLS => ("TLSEnsureFailed", false),
         group::BUDGETS => ("DisruptionBudgetEnsureFailed", true),
+        group::COVERED => ("DisruptionBudgetExists", true),
         group::MONITORS => ("ServiceMonitorEnsureFailed", true),
         group::LEFTOVERS => ("PruneFailed", true),
         _ => ("DeploymentEnsureFailed", false),
