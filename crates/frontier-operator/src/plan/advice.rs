@@ -63,5 +63,26 @@ pub fn on_spec(gateway: &Gateway) -> Vec<Warning> {
             "spec.frontlas.redis.redisType: a real Redis Cluster refuses the script by which frontlas registers a frontier; use standalone or sentinel",
         ));
     }
+    let used = if redis.redis_type == "standalone" { 1 } else { usize::MAX };
+    // The entry isn't quoted, since a URL may hold a password.
+    if let Some(index) = redis.addrs.iter().take(used).position(|address| !can_be_dialled(address))
+    {
+        warnings.push(Warning::new(
+            "RedisAddressMalformed",
+            format!(
+                "spec.frontlas.redis.addrs[{index}] is a URL or lacks a port; write it as host:port"
+            ),
+        ));
+    }
+    if gateway.frontlas.replicas == Some(0) && gateway.frontier.replicas != Some(0) {
+        warnings.push(Warning::new(
+            "FrontlasStopped",
+            "spec.frontlas.replicas is 0, so any frontier pod that starts will exit; raise it, or set spec.frontier.replicas to 0 too",
+        ));
+    }
     warnings
+}
+
+fn can_be_dialled(address: &str) -> bool {
+    !address.contains("://") && address.rsplit_once(':').is_some_and(|(_, port)| !port.is_empty())
 }

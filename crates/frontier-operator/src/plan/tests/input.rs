@@ -146,6 +146,9 @@ fn an_inert_field_gives_one_warning_and_stops_nothing() {
         (json!({"frontlas": {"config": {"observability": {"addr": ":1"}}}}), IGNORED, "config.observability.addr"),
         (redis(json!({"redisType": "cluster"})), "RedisClusterUnsupported", "use standalone or sentinel"),
         (control_plane(json!({"frontierPlanePort": 5000})), "FrontierPlanePortIgnored", "before 1.2.5"),
+        (redis(json!({"addrs": ["redis"]})), "RedisAddressMalformed", "addrs[0]"),
+        (redis(json!({"redisType": "sentinel", "masterName": "m", "addrs": ["[::1]:1", "redis://b:1"]})), "RedisAddressMalformed", "addrs[1]"),
+        (json!({"frontlas": {"replicas": 0}}), "FrontlasStopped", "spec.frontlas.replicas"),
         (json!({"serviceMonitor": {"enabled": true}}), "ServiceMonitorSkipped", "install the Prometheus Operator"),
     ];
     for (spec, reason, words) in cases {
