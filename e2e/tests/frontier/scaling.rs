@@ -48,6 +48,9 @@ async fn removing_the_count_keeps_the_pods_and_zero_is_honoured() -> Result<()> 
 async fn the_resource_itself_can_be_scaled() -> Result<()> {
     let site = Site::running(json!({})).await?;
     let template = site.template(FRONTIER).await?;
+    // An autoscaler reads the scale first, and so can't do without `replicas`. kubectl only writes.
+    let refusal = site.api(CLUSTER.0)?.get_scale(CLUSTER.1).await.unwrap_err().to_string();
+    assert!(refusal.contains(".spec.frontier.replicas"), "{refusal}");
     site.namespace.kubectl(&["scale", "frontiercluster", CLUSTER.1, "--replicas=3"]).await?;
     ready_count(&site, 3).await?;
     let scale = site.api(CLUSTER.0)?.get_scale(CLUSTER.1).await?;
