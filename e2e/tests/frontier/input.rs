@@ -35,6 +35,7 @@ async fn a_bad_resource_fails_alone_and_creates_nothing() -> Result<()> {
         ("redis-type", redis(json!({"redisType": "single"})), "is not one of standalone"),
         ("no-addrs", redis(json!({"addrs": []})), "redis.addrs"),
         ("no-master", redis(json!({"redisType": "sentinel"})), "redis.masterName"),
+        ("no-secret", redis(json!({"passwordSecret": {"key": "k"}})), "passwordSecret.name"),
         ("with.dot", of(json!({})), "no dot"),
         ("9lives", of(json!({})), "starts with a letter"),
         (&long, of(json!({})), "at most 46 characters"),
@@ -43,7 +44,8 @@ async fn a_bad_resource_fails_alone_and_creates_nothing() -> Result<()> {
     for (name, body, _) in &cases {
         site.post((CLUSTER.0, name), body.clone()).await?;
     }
-    site.create(json!({})).await?;
+    // Upstream takes a reference that names nothing, as a template with an unset value leaves.
+    site.create(json!({"frontier": {"pod": {"imagePullSecrets": [{}]}}})).await?;
     site.start().await?;
     site.phase("Running").await?;
     for (name, _, words) in &cases {

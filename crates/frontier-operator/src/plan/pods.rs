@@ -107,7 +107,13 @@ pub fn pod(component: &Component, apart: AffinityBuilder) -> PodBuilder {
         .with(given(&own.service_account_name), PodBuilder::service_account)
         // The server copies the name here and back, so unless both are ours it can't be removed.
         .edit_spec(|pod| pod.service_account.clone_from(&pod.service_account_name))
-        .image_pull_secrets(own.image_pull_secrets.iter().flatten().map(|secret| &secret.name))
+        .image_pull_secrets(
+            own.image_pull_secrets
+                .iter()
+                .flatten()
+                .map(|secret| &secret.name)
+                .filter(|name| !name.is_empty()),
+        )
         .security_context(trimmed(pod_security(component)))
         .termination_grace_period_seconds(grace_seconds(component))
 }
