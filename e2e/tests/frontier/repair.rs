@@ -79,6 +79,16 @@ async fn a_renumbered_port_is_restored_and_keeps_its_node_port() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_load_balancer_made_by_hand_is_undone_with_its_source_ranges() -> Result<()> {
+    let mut site = Site::running(json!({})).await?;
+    let children = site.children().await?;
+    let by_hand = json!({"type": "LoadBalancer", "loadBalancerSourceRanges": ["10.0.0.0/8"]});
+    site.patch(EDGE_SERVICE, json!({"spec": by_hand})).await?;
+    site.children_become(&children, "a change of type").await?;
+    site.assert_at_rest().await
+}
+
+#[tokio::test]
 async fn what_happened_while_the_operator_was_down_is_caught_up_with() -> Result<()> {
     let mut site = Site::running(with_every_kind()).await?;
     let template = site.template(FRONTIER).await?;

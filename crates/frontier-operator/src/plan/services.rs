@@ -57,6 +57,7 @@ pub fn plan(
                 });
             }
         }
+        steps.extend(live.and_then(|live| without_source_ranges(endpoint, live)));
         steps.push(Step::apply(wanted));
         warnings.extend(live.into_iter().flat_map(|live| moved_node_ports(endpoint, live)));
     }
@@ -167,6 +168,19 @@ fn leftovers<'a>(gateway: &'a Gateway, seen: &'a Observed) -> impl Iterator<Item
 
 fn ports_of(service: &Service) -> impl Iterator<Item = &ServicePort> {
     service.spec.iter().flat_map(|spec| spec.ports.iter().flatten())
+}
+
+/// Source ranges that someone else set would outlast an apply, and forbid any other type.
+fn without_source_ranges(endpoint: &Endpoint, live: &Service) -> Option<Step> {
+    live.spec.as_ref()?.load_balancer_source_ranges.as_ref()?;
+    (endpoint.service_type != ServiceType::LoadBalancer).then(|| {
+        // In one write, so that the load balancer is never open to all.
+        Step::replace(live, |service| {
+            let spec = service.spec.get_or_insert_default();
+            spec.type_ = Some(endpoint.service_type.to_string());
+            spec.load_balancer_source_ranges = None;
+        })
+    })
 }
 
 /// Frees a Service's node ports, and leaves its name and cluster IP working.
