@@ -12,7 +12,7 @@ struct Source<'a> {
     items: Option<&'a [KeyToPath]>,
 }
 
-/// The file at `path` in the pod's first container, from the Secrets and ConfigMaps as they are now.
+/// The file at `path` in the pod's first container, from the live Secrets and ConfigMaps.
 pub async fn read_mounted(
     client: &Client,
     namespace: &str,

@@ -98,3 +98,31 @@ async fn a_deleted_certificate_comes_back_with_a_new_number() -> Result<()> {
     assert_ne!(number(first), number(second));
     Ok(())
 }
+
+#[tokio::test]
+async fn a_path_leads_through_the_pods_volumes() -> Result<()> {
+    let namespace = namespace(&[]).await?;
+    for name in ["one", "two"] {
+        let secret =
+            json!({"metadata": {"name": name}, "stringData": {name: format!("in {name}")}});
+        namespace.put(&serde_json::from_value::<Secret>(secret)?).await?;
+    }
+    let both = ["one", "two"].map(|name| json!({"secret": {"name": name}}));
+    let item = json!({"secretName": "one", "items": [{"key": "one", "path": "renamed"}]});
+    let pod = serde_json::from_value(json!({
+        "volumes": [
+            {"name": "both", "projected": {"sources": both}},
+            {"name": "item", "secret": item},
+        ],
+        "containers": [{"name": "runner", "volumeMounts": [
+            {"name": "both", "mountPath": "/certs"},
+            {"name": "item", "mountPath": "/certs/file", "subPath": "renamed"},
+        ]}],
+    }))?;
+    let read = async |path| read_mounted(&namespace.client(), namespace.name(), &pod, path).await;
+    assert_eq!(read("/certs/two").await?, b"in two");
+    assert_eq!(read("/certs/file").await?, b"in one");
+    assert!(read("/certs/three").await.is_err());
+    assert!(read("/certstwo").await.is_err());
+    Ok(())
+}

@@ -68,7 +68,15 @@ async fn read_back(
     let (for_group, for_host) = if field == "ansibleVars" {
         (given.clone(), given)
     } else {
-        let source = |kind: &str, data: &str| json!({"apiVersion": "v1", "kind": kind, "metadata": {"name": "values"}, data: given});
+        let metadata = json!({"name": "values"});
+        let source = |kind: &str, data: &str| {
+            json!({
+                "apiVersion": "v1",
+                "kind": kind,
+                "metadata": metadata,
+                data: given,
+            })
+        };
         let sources = [source("ConfigMap", "data"), source("Secret", "stringData")];
         manifests::put(&namespace, &sources).await?;
         (json!([{"configMapRef": {"name": "values"}}]), json!([{"secretRef": {"name": "values"}}]))

@@ -38,7 +38,10 @@ pub async fn measure(site: &Site) -> Result<()> {
 }
 
 fn gaps() -> Result<[Gap; 4]> {
-    let secret = |name: &str, data: Value| json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "stringData": data});
+    let secret = |name: &str, data: Value| {
+        let metadata = json!({"name": name});
+        json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data})
+    };
     let service = |field: &str, value: Value| {
         let mut service = manifests::service("the-service");
         service["spec"][field] = value;
