@@ -61,7 +61,10 @@ impl<'a> History<'a> {
             let created = deployment.metadata.creation_timestamp.as_ref();
             let changed = find(&status.conditions, DEPLOYMENT_READY)
                 .and_then(|it| it.last_transition_time.as_ref());
-            (changed.or(created), status.transition_time.as_ref(), created, deployment.name())
+            // Within one second and without the exact time, a retry still follows what it resumes.
+            let is_retry = deployment.annotation(option::RESUME_FROM).is_some();
+            let exactly = status.transition_time.as_ref();
+            (changed.or(created), exactly, created, is_retry, deployment.name())
         });
         Self { node_set, seen, entries }
     }

@@ -81,7 +81,8 @@ pub fn report(
     let failed = status
         .hosts
         .values()
-        .filter(|host| host.last_failure_time > host.last_success_time)
+        // Times are in whole seconds, and a tie must not hide a failure.
+        .filter(|it| it.last_failure_time.is_some() && it.last_failure_time >= it.last_success_time)
         .count();
     let counts = [
         (HOSTS, host_count),
