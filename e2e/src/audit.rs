@@ -25,6 +25,8 @@ rules:
 pub struct Audit {
     log: PathBuf,
     since: Option<Timestamp>,
+    /// The log's length at the mark. A shared plane's log is slow to search from its start.
+    earlier_bytes: usize,
     user: Option<String>,
     verb: Option<String>,
     resource: Option<String>,
@@ -59,7 +61,8 @@ impl Audit {
 
     /// Sets a mark: only requests that arrive from now on.
     pub fn since_now(self) -> Self {
-        Self { since: Some(Timestamp::now()), ..self }
+        let earlier_bytes = fs::metadata(&self.log).map_or(0, |log| log.len() as usize);
+        Self { since: Some(Timestamp::now()), earlier_bytes, ..self }
     }
 
     /// Only this user's requests.
@@ -85,9 +88,11 @@ impl Audit {
     /// Every request that matches.
     pub fn requests(&self) -> Result<Vec<Request>> {
         let log = fs::read(&self.log).context("reading the audit log")?;
+        let mut earlier = log.iter().take(self.earlier_bytes);
+        let start = earlier.rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
         let mut requests = Vec::new();
         // The last line may still be on its way.
-        for line in String::from_utf8_lossy(&log).split_inclusive('\n') {
+        for line in String::from_utf8_lossy(&log[start..]).split_inclusive('\n') {
             if !line.ends_with('\n') || !line.contains(self.user.as_deref().unwrap_or_default()) {
                 continue;
             }
