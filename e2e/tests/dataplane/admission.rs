@@ -3,9 +3,8 @@
 use std::fmt::Debug;
 
 use anyhow::{Result, ensure};
-use e2e::{Chart, ControlPlane, eventually, manifest, wait_until_gone};
-use k8s_openapi::api::core::v1::Namespace;
-use kube::{Api, api::DeleteParams};
+use e2e::{Chart, ControlPlane, eventually, manifest};
+use kube::api::DeleteParams;
 use serde_json::{Map, Value, json};
 
 use crate::{
@@ -264,11 +263,7 @@ async fn a_running_deployment_is_deleted_only_on_purpose() -> Result<()> {
 
 #[tokio::test]
 async fn a_namespace_can_be_deleted_in_mid_run() -> Result<()> {
-    let plane = planes::collecting().await?;
-    let site = guarded(&plane, true).await?;
-    let namespaces = Api::<Namespace>::all(plane.client().await?);
-    namespaces.delete(site.namespace.name(), &DeleteParams::default()).await?;
-    wait_until_gone(&namespaces, site.namespace.name()).await
+    guarded(&planes::collecting().await?, true).await?.delete_namespace().await
 }
 
 #[tokio::test]

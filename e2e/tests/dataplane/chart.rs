@@ -47,12 +47,12 @@ async fn the_operator_may_do_no_more_than_it_needs() -> Result<()> {
 }
 
 #[tokio::test]
-async fn one_install_runs_the_examples_in_any_namespace() -> Result<()> {
-    let plane = ControlPlane::start(&[]).await?;
+async fn one_install_runs_the_examples_in_any_namespace_and_lets_that_go() -> Result<()> {
+    let plane = ControlPlane::start(&["namespace"]).await?;
     let home = plane.namespace("dataplane-system").await?;
     let release = Chart::of(OPERATOR).install(&home, &json!({"standalone": true})).await?;
     let command = release.operator().await?.args(["--leader-elect"]);
-    let site = Site { namespace: plane.namespace("examples").await?, command };
+    let site = Site::new(plane.namespace("examples").await?, command);
     let _operator = site.start().await?;
     let apply = async |file: &str| {
         let path = cargo::workspace().join("examples").join(OPERATOR).join(file);
@@ -74,10 +74,15 @@ async fn one_install_runs_the_examples_in_any_namespace() -> Result<()> {
     site.fail_on("banner-rollout-cache-b3", &["cache-3"]).await?;
     site.spent("rollout").await?;
 
-    let _jobs = dataplane::jobs(site.scope());
+    let jobs = dataplane::jobs(site.scope());
     apply("check-and-retry.yaml").await?;
     site.deployed("rollout-retry").await?;
     site.reaches(Deployment, "rehearsal", "Ready", "True/Ready").await?;
     assert!(site.runs().await?.contains(&"health-rollout-retry-cache".into()));
-    Ok(())
+
+    // Both a policy and a finalizer guard this run.
+    drop(jobs);
+    site.put(deployment("last", &["web"])).await?;
+    site.begin("last", "hello-last-web").await?;
+    site.delete_namespace().await
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use e2e::{dataplane, eventually, until};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     lost_jobs::reports_lost,
@@ -31,9 +31,16 @@ async fn sweep(site: &Site) -> Result<()> {
     Ok(())
 }
 
-#[tokio::test]
-async fn killed_after_each_write_in_turn_it_runs_every_playbook_once() -> Result<()> {
-    let site = Site::standalone("killed").await?;
+struct Scenario {
+    /// Only writes whose path holds this are counted.
+    counted_path: &'static str,
+    deployment: fn(Manifest) -> Manifest,
+    /// The Jobs in order, with `*` for the names of the Deployment and the NodeSet.
+    jobs: &'static [&'static str],
+}
+
+/// Plays the scenario again and again, each time one write further before the operator dies.
+async fn kill_after_each_write(site: Site, scenario: Scenario) -> Result<()> {
     let _jobs = dataplane::jobs(site.scope());
     let mut proxy = Proxy::before(&site).await?;
     let mut operator = proxy.command.start().await?;
@@ -41,19 +48,16 @@ async fn killed_after_each_write_in_turn_it_runs_every_playbook_once() -> Result
 
     for writes in 1..WRITE_LIMIT {
         let (web, run) = (format!("web{writes}"), format!("run{writes}"));
-        wanted.extend(["first", "second"].map(|service| format!("{service}-{run}-{web}")));
-        proxy.cut_after(writes, "/").await;
-        site.put_all([node_set(&web), deployment(&run, &[&web])]).await?;
+        wanted.extend(scenario.jobs.iter().map(|job| job.replace('*', &format!("{run}-{web}"))));
+        proxy.cut_after(writes, scenario.counted_path).await;
+        site.put_all([node_set(&web), (scenario.deployment)(deployment(&run, &[&web]))]).await?;
         let was_cut = eventually("the cut, or the end of the run", async || {
-            if proxy.has_cut().await {
-                Ok(true)
-            } else {
-                settled(&site, &web).await.map(|()| false)
-            }
+            let outcome = settled(&site, &web).await;
+            if proxy.has_cut().await { Ok(true) } else { outcome.map(|()| false) }
         })
         .await?;
         if !was_cut {
-            assert!(writes > 8, "a whole run can't take only {writes} writes");
+            assert!(writes > 2 * scenario.jobs.len(), "a run can't take only {writes} writes");
             assert_eq!(site.runs().await?, wanted);
             return Ok(());
         }
@@ -63,14 +67,31 @@ async fn killed_after_each_write_in_turn_it_runs_every_playbook_once() -> Result
         proxy = Proxy::before(&site).await?;
         let image = format!("--runner-image=runner:{writes}");
         operator = proxy.command.clone().args([image]).start().await?;
-        eventually(&format!("the run to end after {writes} writes"), async || {
-            settled(&site, &web).await
-        })
-        .await?;
+        let what = format!("the run to end, which was cut after {writes} writes");
+        eventually(&what, async || settled(&site, &web).await).await?;
         site.deployed(&run).await?;
         assert_eq!(keys(&site.inventory(&web).await?["hosts"]).len(), 2);
     }
     panic!("the run still wrote after {WRITE_LIMIT} writes");
+}
+
+#[tokio::test]
+async fn killed_after_each_write_in_turn_it_runs_every_playbook_once() -> Result<()> {
+    let scenario =
+        Scenario { counted_path: "/", deployment: |run| run, jobs: &["first-*", "second-*"] };
+    kill_after_each_write(Site::standalone("killed").await?, scenario).await
+}
+
+#[tokio::test]
+async fn killed_after_each_write_to_a_job_it_runs_every_batch_once_without_our_fields() -> Result<()>
+{
+    let site = Site::on(&planes::narrow().await?, "killed", json!({"standalone": true})).await?;
+    let scenario = Scenario {
+        counted_path: "/jobs",
+        deployment: |run| run.option("batch-size", "1"),
+        jobs: &["first-*-b1", "first-*-b2", "second-*-b1", "second-*-b2"],
+    };
+    kill_after_each_write(site, scenario).await
 }
 
 #[tokio::test]

@@ -1,7 +1,10 @@
 //! A failure is reported where it happened, and stops no more than it must.
 
 use anyhow::Result;
-use e2e::dataplane::{self, Ending, end_job};
+use e2e::{
+    dataplane::{self, Ending, end_job},
+    until,
+};
 use serde_json::json;
 
 use crate::support::{Kind::*, *};
@@ -67,6 +70,9 @@ async fn a_job_that_the_server_refuses_is_a_service_error_until_it_is_let_in() -
     // The quota's controller is off, and admission goes by the status.
     let status = json!({"status": {"hard": none, "used": none}}).to_string();
     site.namespace.kubectl(&["patch", "quota/jobs", "--subresource=status", "-p", &status]).await?;
+    let probe = ["create", "job", "probe", "--image=probe", "--dry-run=server"];
+    let is_refused = async || Ok(site.namespace.kubectl(&probe).await.is_err());
+    until("the quota to be in force", is_refused, |is_refused| *is_refused).await?;
 
     site.put_all([node_set("web"), deployment("run", &["web"])]).await?;
     let run = site.tells(Deployment, "run", "DeploymentReady", "exceeded quota").await?;

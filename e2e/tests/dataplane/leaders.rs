@@ -77,3 +77,31 @@ async fn a_standby_whose_caches_missed_the_whole_run_does_not_repeat_it() -> Res
     assert_eq!(site.get(Deployment, "run").await?, finished);
     Ok(())
 }
+
+#[tokio::test]
+async fn a_standby_that_missed_the_start_of_a_run_does_not_make_its_job_again() -> Result<()> {
+    let site = Site::standalone("half").await?;
+    let mut old = leader(&site).await?;
+    site.put(deployment("run", &["web"])).await?;
+    let proxy = Proxy::before(&site).await?;
+    let _new = candidate(&proxy.command).await?;
+
+    proxy.hold(&[Deployment, Job]);
+    site.put(node_set("web")).await?;
+    site.begin("run", JOBS[0]).await?;
+    site.succeed(&JOBS[..1]).await?;
+    site.begin("run", JOBS[1]).await?;
+    site.delete(Job, JOBS[0]).await?;
+    site.disappears(Job, JOBS[0]).await?;
+    old.terminate().await?;
+
+    // A change that it does see shows when it leads.
+    site.put(node_set("db")).await?;
+    site.set_up("db").await?;
+    assert_eq!(site.runs().await?, JOBS);
+    proxy.release();
+    site.succeed(&JOBS[1..]).await?;
+    site.deployed("run").await?;
+    assert_eq!(site.runs().await?, JOBS);
+    Ok(())
+}

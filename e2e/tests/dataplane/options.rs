@@ -1,7 +1,7 @@
 //! What goes beyond a plain run: resuming, the lock, checks and the Job's own settings.
 
 use anyhow::Result;
-use e2e::dataplane;
+use e2e::{dataplane, until};
 use serde_json::json;
 
 use crate::{
@@ -69,7 +69,7 @@ async fn exclusive_runs_that_come_together_go_one_at_a_time() -> Result<()> {
     futures::future::try_join_all(runs.map(|run| site.put(run.option("exclusive", "true"))))
         .await?;
     for count in 1..=4 {
-        let runs = e2e::until("the next Job", async || site.runs().await, |it| it.len() >= count);
+        let runs = until("the next Job", async || site.runs().await, |it| it.len() >= count);
         let runs = runs.await?;
         assert_eq!(runs.len(), count, "{runs:?}");
         site.succeed(&[&runs[count - 1]]).await?;

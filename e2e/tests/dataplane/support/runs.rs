@@ -91,7 +91,8 @@ impl Site {
     /// Also fails if the chart's RBAC has refused it anything.
     pub async fn runs(&self) -> Result<Vec<String>> {
         self.audit().wait_until_quiet().await?;
-        let requests = self.audit().requests()?;
+        let mut requests = self.audit().requests()?;
+        requests.sort_by_key(|request| request.received);
         assert_eq!(requests.iter().find(|request| request.code == 403), None);
         let created = requests.into_iter().filter(|it| it.resource == "jobs" && it.code == 201);
         Ok(created.map(|request| request.name).collect())

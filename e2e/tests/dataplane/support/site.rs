@@ -3,7 +3,9 @@
 use anyhow::{Result, bail, ensure};
 use e2e::{
     Audit, Chart, ControlPlane, Namespace, Operator, OperatorCommand, dataplane::Scope, eventually,
+    wait_until_gone,
 };
+use k8s_openapi::api::core::v1;
 use kube::{
     Api, ResourceExt,
     api::{DeleteParams, DynamicObject, ListParams, Patch, PatchParams},
@@ -16,9 +18,14 @@ use crate::OPERATOR;
 pub struct Site {
     pub namespace: Namespace,
     pub command: OperatorCommand,
+    audit: Audit,
 }
 
 impl Site {
+    pub fn new(namespace: Namespace, command: OperatorCommand) -> Self {
+        Self { namespace, audit: command.identity().audit().since_now(), command }
+    }
+
     pub async fn standalone(stem: &str) -> Result<Self> {
         Self::on(&planes::bare().await?, stem, json!({"standalone": true})).await
     }
@@ -36,7 +43,7 @@ impl Site {
         });
         merge(&mut all, values);
         let command = Chart::of(OPERATOR).install(&namespace, &all).await?.operator().await?;
-        let site = Self { namespace, command };
+        let site = Self::new(namespace, command);
         site.put_all([ssh_secret("ssh"), service("first"), service("second")]).await?;
         Ok(site)
     }
@@ -51,7 +58,7 @@ impl Site {
 
     /// The requests of every operator process of this site.
     pub fn audit(&self) -> Audit {
-        self.command.identity().audit()
+        self.audit.clone()
     }
 
     pub fn api(&self, kind: impl Into<Kind>) -> Api<DynamicObject> {
@@ -99,6 +106,13 @@ impl Site {
 
     pub async fn delete(&self, kind: impl Into<Kind>, name: &str) -> Result<()> {
         Ok(self.api(kind).delete(name, &DeleteParams::background()).await.map(drop)?)
+    }
+
+    /// Waits for the end, which needs the plane's namespace controller.
+    pub async fn delete_namespace(&self) -> Result<()> {
+        let namespaces = Api::<v1::Namespace>::all(self.namespace.client());
+        namespaces.delete(self.namespace.name(), &DeleteParams::default()).await?;
+        wait_until_gone(&namespaces, self.namespace.name()).await
     }
 
     pub async fn get(&self, kind: impl Into<Kind>, name: &str) -> Result<Value> {
