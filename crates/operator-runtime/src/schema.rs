@@ -12,10 +12,25 @@ use crate::json;
 /// With their inner descriptions a CRD soon passes the size that `kubectl apply` can record.
 pub fn outline(schema: &mut Schema) {
     let own = schema.remove("description");
-    RecursiveTransform(|inner: &mut Schema| drop(inner.remove("description"))).transform(schema);
+    let trim = |inner: &mut Schema| {
+        // k8s-openapi requires the name of a reference, and Go's CRDs don't.
+        if is_reference(inner)
+            && let Some(Value::Array(required)) = inner.get_mut("required")
+        {
+            required.retain(|field| field != "name");
+        }
+        inner.remove("description");
+    };
+    RecursiveTransform(trim).transform(schema);
     if let Some(own) = own {
         schema.insert("description".into(), own);
     }
+}
+
+/// Whether this is the schema of a Kubernetes type that embeds a `LocalObjectReference`.
+pub fn is_reference(schema: &Schema) -> bool {
+    let description = schema.pointer("/properties/name/description").and_then(Value::as_str);
+    description.is_some_and(|text| text.starts_with("Name of the referent"))
 }
 
 /// The CRD of `K`. No field is nullable, so the server drops a `null` as it does for Go's CRDs.

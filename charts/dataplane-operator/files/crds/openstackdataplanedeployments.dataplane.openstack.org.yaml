@@ -66,8 +66,6 @@ spec:
                   properties:
                     name:
                       type: string
-                  required:
-                  - name
                   type: object
                 type: array
               ansibleJobNodeSelector:

@@ -1,8 +1,7 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
-use operator_runtime::schema::outline;
+use operator_runtime::schema::{is_reference, outline};
 use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{Schema, SchemaGenerator, json_schema};
-use serde_json::Value;
 
 pub(super) const NETWORK_NAME: &str = r"^[a-zA-Z0-9][a-zA-Z0-9\-_]*[a-zA-Z0-9]$";
 
@@ -10,17 +9,13 @@ pub(super) fn free_form(_: &mut SchemaGenerator) -> Schema {
     json_schema!({"x-kubernetes-preserve-unknown-fields": true})
 }
 
-/// [`outline`] for types with references, whose `name` Go's CRDs default where k8s-openapi
-/// requires it.
+/// [`outline`] for types with references, whose `name` upstream's CRD defaults.
 pub(super) fn outline_references(schema: &mut Schema) {
     let default_name = |inner: &mut Schema| {
-        if let Some(name) = inner.pointer_mut("/properties/name")
-            && name["description"].as_str().is_some_and(|it| it.starts_with("Name of the referent"))
+        if is_reference(inner)
+            && let Some(name) = inner.pointer_mut("/properties/name")
         {
             name["default"] = "".into();
-            if let Some(Value::Array(required)) = inner.get_mut("required") {
-                required.retain(|field| field != "name");
-            }
         }
     };
     RecursiveTransform(default_name).transform(schema);

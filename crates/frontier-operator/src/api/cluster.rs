@@ -118,7 +118,7 @@ pub struct Redis {
     /// Deprecated, since whoever can read this resource sees it: use `passwordSecret`.
     pub password: Option<String>,
     /// The key of a Secret that holds the password. Beats `password`. A new value rolls frontlas.
-    #[schemars(transform = outline, transform = super::optional_name)]
+    #[schemars(transform = outline)]
     pub password_secret: Option<SecretKeySelector>,
 }
 

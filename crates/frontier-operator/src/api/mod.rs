@@ -9,10 +9,6 @@ mod service_monitor;
 mod services;
 mod status;
 
-use schemars::Schema;
-use schemars::transform::{RecursiveTransform, Transform};
-use serde_json::Value;
-
 pub use cluster::*;
 pub use pod::PodOverrides;
 pub use service_monitor::*;
@@ -28,13 +24,3 @@ pub const DEFAULT_SERVICEBOUND_PORT: i32 = 30011;
 pub const DEFAULT_EDGEBOUND_PORT: i32 = 30012;
 pub const DEFAULT_CONTROL_PLANE_PORT: i32 = 40011;
 pub const DEFAULT_FRONTIER_PLANE_PORT: i32 = 40012;
-
-/// A field transform for references: k8s-openapi requires their `name`, and upstream doesn't.
-fn optional_name(schema: &mut Schema) {
-    let mut relax = RecursiveTransform(|inner: &mut Schema| {
-        if let Some(Value::Array(required)) = inner.get_mut("required") {
-            required.retain(|field| field != "name");
-        }
-    });
-    relax.transform(schema);
-}

@@ -34,7 +34,7 @@ pub struct PodOverrides {
     /// The pods' ServiceAccount. They make no use of the Kubernetes API.
     pub service_account_name: Option<String>,
     /// Secrets with credentials for the image's registry.
-    #[schemars(transform = outline, transform = super::optional_name)]
+    #[schemars(transform = outline)]
     pub image_pull_secrets: Option<Vec<LocalObjectReference>>,
     /// `IfNotPresent` (the default), `Always` or `Never`.
     pub image_pull_policy: Option<String>,
