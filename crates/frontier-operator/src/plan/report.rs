@@ -1,6 +1,6 @@
 //! Status and Events.
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use operator_runtime::conditions::Conditions;
 use operator_runtime::{Event, Outcome, PAUSED_ANNOTATION, Report, Subject};
 
@@ -41,7 +41,13 @@ pub fn report(
     let is_paused = matches!(outcome, Outcome::Paused(_));
     let (mut errors, mut mishaps) = (Vec::new(), Vec::new());
     let findings = match outcome {
-        Outcome::Paused(findings) => Some(findings),
+        Outcome::Paused(findings) => {
+            // No step runs, so whatever had failed is not known to be mended.
+            let is_failure = |it: &&Condition| it.type_ == "Degraded" && it.status == "True";
+            let failure = old.conditions.iter().find(is_failure);
+            errors.extend(failure.map(|it| Warning::new("ReconcileFailed", &it.message)));
+            Some(findings)
+        }
         Outcome::Halted(problem) => {
             errors.push(Warning::new("ReconcileFailed", problem.message));
             None
@@ -80,8 +86,9 @@ pub fn report(
     status.phase = Some(phase.name().into());
     status.message = Some(if is_paused { pause } else { message });
 
-    let is_new =
-        |error: &&Warning| !old.message.as_ref().is_some_and(|old| old.contains(&error.message));
+    let is_new = |error: &&Warning| {
+        !is_paused && !old.message.as_ref().is_some_and(|old| old.contains(&error.message))
+    };
     let fresh = errors
         .iter()
         .filter(is_new)

@@ -79,7 +79,12 @@ pub fn renames_a_service(gateway: &Gateway, seen: &Observed) -> bool {
 
 pub fn edge_address(gateway: &Gateway, seen: &Observed) -> Option<String> {
     let edge = &gateway.edgebound;
-    let live = named(&seen.services, &edge.name)?;
+    // Until a renamed Service has been made, the old one is what serves.
+    let serves_edges = |old: &&Service| {
+        ports_of(old).any(|port| port.name.as_ref() == edge.ports.first().map(|it| &it.name))
+    };
+    let live = named(&seen.services, &edge.name)
+        .or_else(|| leftovers(gateway, seen).find(serves_edges))?;
     Some(match edge.service_type {
         ServiceType::NodePort => format!("<node>:{}", allocation(live, edge.ports.first()?)?),
         ServiceType::LoadBalancer => {
@@ -90,7 +95,9 @@ pub fn edge_address(gateway: &Gateway, seen: &Observed) -> Option<String> {
                 host => format!("{host}:{}", edge.port()),
             }
         }
-        _ => format!("{}.{}.svc:{}", edge.name, gateway.meta.namespace.as_ref()?, edge.port()),
+        _ => {
+            format!("{}.{}.svc:{}", live.name_any(), gateway.meta.namespace.as_ref()?, edge.port())
+        }
     })
 }
 

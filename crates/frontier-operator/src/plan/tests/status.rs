@@ -70,7 +70,8 @@ fn only_the_failure_of_something_needed_fails_the_gateway() {
     ] {
         let mut world = World::new(json!({})).settled();
         world.report();
-        let failures = vec![Failure { group, problem: Problem::transient("refused") }];
+        let failures =
+            vec![Failure { group, subject: String::new(), problem: Problem::transient("refused") }];
         let events =
             world.report_of(Outcome::Carried { findings: world.plan().findings, failures });
         assert_eq!(events, [Event::warning(reason, "refused")]);
@@ -86,6 +87,26 @@ fn a_paused_resource_does_not_claim_to_have_seen_its_spec() {
     assert_eq!(reasons(world.report_of(Outcome::Paused(world.plan().findings))), ["Paused"]);
     assert_eq!(world.cluster.status.as_ref().unwrap().observed_generation, Some(1));
     assert_eq!(world.condition("Paused"), None);
+}
+
+#[test]
+fn a_pause_does_not_hide_a_failure() {
+    let mut world = World::new(json!({})).settled();
+    world.edit(json!({"frontier": {"replicas": -1}}));
+    world.report();
+    assert_eq!(reasons(world.report_of(Outcome::Paused(world.plan().findings))), ["Paused"]);
+    assert_eq!(world.cluster.status.unwrap().phase.as_deref(), Some("Failed"));
+}
+
+#[test]
+fn the_edge_address_is_the_old_services_until_the_renamed_one_exists() {
+    let mut world =
+        World::new(json!({"frontier": {"edgebound": {"serviceType": "ClusterIP"}}})).settled();
+    let old = world.status().edge_address.unwrap();
+    world.edit(json!({"frontier": {"edgebound": {"serviceName": "renamed"}}}));
+    assert_eq!(world.status().edge_address.unwrap(), old);
+    world.settle();
+    assert!(world.status().edge_address.unwrap().starts_with("renamed."));
 }
 
 #[test]
