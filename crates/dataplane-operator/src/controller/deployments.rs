@@ -1,5 +1,6 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use futures::{StreamExt, stream};
 use k8s_openapi::api::batch::v1::Job;
 use k8s_openapi::api::coordination::v1::Lease;
 use k8s_openapi::api::core::v1::Pod;
@@ -8,10 +9,10 @@ use operator_runtime::{
     Outcome, Plan, Problem, Reader, Reconciler, Report, Subject, Watch, async_trait,
 };
 
-use super::{common_watches, read_sources, surroundings};
+use super::{READS_AT_ONCE, common_watches, read_sources, surroundings};
 use crate::api::foreign::{Attachment, Certificate, ControlPlane, Issuer, JobView};
 use crate::api::option::RESUME_FROM;
-use crate::api::{Deployment, DeploymentStatus, NodeSet};
+use crate::api::{Deployment, DeploymentStatus, NodeSet, Summary};
 use crate::plan::Config;
 use crate::plan::deployment::{
     self, DEPLOYMENT_LABEL, Findings, Member, Needs, Observed, UPSTREAM_LEASE,
@@ -78,13 +79,8 @@ impl Reconciler for Deployments {
             ..Default::default()
         };
         observe_others(run, reader, &mut seen)?;
-        for job in deployment::jobs_lacking_a_summary(run, &seen.jobs) {
-            // A summary is only detail, so being unable to read it stops nothing.
-            let pods = reader.labelled::<Pod>("batch.kubernetes.io/job-name", job).await;
-            seen.summaries.extend(
-                deployment::summary_of(pods.unwrap_or_default()).map(|it| (job.into(), it)),
-            );
-        }
+        seen.summaries =
+            read_summaries(reader, deployment::jobs_lacking_a_summary(run, &seen.jobs)).await;
 
         let Needs { sources, bundles, attachments } = deployment::needs(run, &seen);
         seen.around.sources = read_sources(reader, sources.into_iter().collect()).await?;
@@ -112,6 +108,19 @@ impl Reconciler for Deployments {
     ) -> Report<DeploymentStatus> {
         deployment::report(subject, outcome)
     }
+}
+
+async fn read_summaries(reader: &Reader<'_>, jobs: Vec<&str>) -> BTreeMap<String, Summary> {
+    let mut reads = Vec::new();
+    for job in jobs {
+        reads.push(async move {
+            // A summary is only detail, so being unable to read it stops nothing.
+            let pods = reader.labelled::<Pod>("batch.kubernetes.io/job-name", job).await;
+            Some((job.to_owned(), deployment::summary_of(pods.ok()?)?))
+        });
+    }
+    let found: Vec<_> = stream::iter(reads).buffer_unordered(READS_AT_ONCE).collect().await;
+    found.into_iter().flatten().collect()
 }
 
 fn member(name: &str, reader: &Reader) -> Result<Member, Problem> {

@@ -17,6 +17,8 @@ use crate::api::foreign::{
 use crate::plan::{INVENTORY_KEY, Mirrors, REGISTRIES_CONFIG, SourceName, Sources, Surroundings};
 use crate::settings::Settings;
 
+const READS_AT_ONCE: usize = 8;
+
 pub fn operator() -> Operator<Settings> {
     let about = "Runs ordered Ansible services over SSH hosts, as Jobs";
     Operator::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), about)
@@ -67,7 +69,6 @@ fn surroundings(reader: &Reader) -> Surroundings {
 
 /// Several at a time: a large NodeSet has thousands of certificates.
 async fn read_sources(reader: &Reader<'_>, names: Vec<SourceName>) -> Result<Sources, Problem> {
-    const AT_ONCE: usize = 8;
     let read = async |name| {
         Ok::<_, Problem>(match name {
             SourceName::ConfigMap(name) => (reader.referenced_shared(&name).await?, None, name),
@@ -75,7 +76,7 @@ async fn read_sources(reader: &Reader<'_>, names: Vec<SourceName>) -> Result<Sou
         })
     };
     let reads: Vec<_> = names.into_iter().map(read).collect();
-    let found: Vec<_> = stream::iter(reads).buffer_unordered(AT_ONCE).try_collect().await?;
+    let found: Vec<_> = stream::iter(reads).buffer_unordered(READS_AT_ONCE).try_collect().await?;
     let mut sources = Sources::default();
     for (config_map, secret, name) in found {
         sources.config_maps.extend(config_map.map(|it| (name.clone(), it)));
