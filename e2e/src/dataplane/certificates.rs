@@ -126,6 +126,11 @@ async fn serve(
         Some(None) => return Ok(false),
         found => found.flatten(),
     };
+    // The watch of Secrets may be ahead, and show a deletion that followed the Certificate's.
+    let live = scope.api::<DynamicObject>(&Foreign::Certificate.resource()).constrain(&namespace);
+    if ready.is_some() && live.get_opt(&certificate.name_any()).await?.is_none() {
+        return Ok(false);
+    }
     let secret = secret_for(certificate, &issue(spec, authority).await?);
     let api = Api::namespaced(scope.client.clone(), &namespace);
     let params = PatchParams::apply("cert-manager").force();
