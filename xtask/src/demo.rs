@@ -1,21 +1,44 @@
 //! `cargo xtask demo`: the examples, reconciled by the real operators on a local control plane.
 
-use std::{fs, path::Path};
+use std::{
+    any::Any,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
 use e2e::{ControlPlane, Namespace, StandIn, WORKLOAD_CONTROLLERS, cargo, manifest, programs};
 use kube::Api;
+use serde_json::{Value, json};
 
 use crate::{
     interruption, objects,
-    operators::Operator,
+    operators::{Operator, Task},
     stage::{self, Applied},
     unless_interrupted,
 };
 
+/// What one operator's part of the demo needs beside its examples.
+#[derive(Default)]
+pub struct Scene {
+    /// For its chart. The process gets `extraArgs` and literal `extraEnv` as the pod would.
+    pub values: Value,
+    /// For the objects and examples that name no namespace, in place of `default`.
+    pub home: Option<Namespace>,
+    /// Applied once the chart's CRDs are there, before the operator starts.
+    pub objects: Vec<Value>,
+    /// Examples that the scene uses itself, as paths within the operator's folder of examples.
+    pub own_examples: Vec<PathBuf>,
+    /// Servers and stand-ins that must live as long as the demo does.
+    pub props: Vec<Box<dyn Any>>,
+    /// Runs after the examples, to show and check what they led to.
+    pub check: Option<Task<'static>>,
+}
+
 /// What must stay alive for as long as the demo is up.
 struct Demo {
     _operators: Vec<e2e::Operator>,
+    _props: Vec<Box<dyn Any>>,
     _pods: StandIn,
     _jobs: StandIn,
     plane: ControlPlane,
@@ -46,21 +69,32 @@ async fn play(operators: &[&Operator]) -> Result<Demo> {
     let pods = StandIn::ready_pods(Api::all(plane.client().await?));
     println!("Jobs are simulated too: a stand-in ends each one, and no playbook is run.");
     let jobs = e2e::dataplane::jobs(e2e::dataplane::Scope::all(plane.client().await?));
-    let home = plane.namespace_named("default").await?;
+    let default = plane.namespace_named("default").await?;
 
-    let mut running = Vec::new();
+    let (mut running, mut props) = (Vec::new(), Vec::new());
     let mut resources = 0;
     for operator in operators {
         println!("\nInstalling charts/{}, and running it with the chart's RBAC", operator.name);
-        let release = stage::install_with(operator, &plane, (operator.demo_values)()).await?;
+        let scene = (operator.scene)(&stage::release_namespace(operator, &plane).await?).await?;
+        props.extend(scene.props);
+        let home = scene.home.as_ref().unwrap_or(&default);
+        let release = stage::install_with(operator, &plane, scene.values).await?;
+        if !scene.objects.is_empty() {
+            let list = json!({"apiVersion": "v1", "kind": "List", "items": scene.objects});
+            home.apply(&list.to_string()).await?;
+        }
         let command = release.operator().await?;
         let process = command.with_own_timers().args(["--leader-elect"]).quiet().start().await?;
         let folder = cargo::workspace().join("examples").join(operator.name);
-        let examples = manifest::files_under(&folder)?;
+        let mut examples = manifest::files_under(&folder)?;
+        examples.retain(|file| !scene.own_examples.iter().any(|own| *file == folder.join(own)));
         ensure!(!examples.is_empty(), "{} has no example", folder.display());
         for example in examples {
-            let shown = show(operator, &home, &example).await;
+            let shown = show(operator, home, &example).await;
             resources += shown.inspect_err(|_| eprintln!("\n{}", process.log()))?;
+        }
+        if let Some(check) = scene.check {
+            check.await.inspect_err(|_| eprintln!("\n{}", process.log()))?;
         }
         let kinds = operator.kinds.join(",") + "," + operator.children;
         println!("\n{}", plane.kubectl(&["get", &kinds, "--all-namespaces"]).await?.trim_end());
@@ -69,7 +103,7 @@ async fn play(operators: &[&Operator]) -> Result<Demo> {
     println!(
         "\nAll {resources} resources reached their state. Their pods and Jobs were simulated."
     );
-    Ok(Demo { _operators: running, _pods: pods, _jobs: jobs, plane })
+    Ok(Demo { _operators: running, _props: props, _pods: pods, _jobs: jobs, plane })
 }
 
 /// Applies one example and follows its resources. Returns how many it has.

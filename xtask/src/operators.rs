@@ -7,11 +7,12 @@ use clap::{
     Args,
     builder::{PossibleValue, PossibleValuesParser},
 };
+use e2e::Namespace;
 use futures::future::LocalBoxFuture;
 use k8s_openapi::api::core::v1::Secret;
 use serde_json::Value;
 
-use crate::{bench, conformance::Report, dataplane, frontier};
+use crate::{bench, conformance::Report, dataplane, demo::Scene, frontier};
 
 pub const OPERATORS: &[Operator] = &[
     Operator {
@@ -20,7 +21,7 @@ pub const OPERATORS: &[Operator] = &[
         kinds: &[frontier::KIND],
         progress: frontier::progress,
         secrets: frontier::secrets,
-        demo_values: Value::default,
+        scene: |_| Box::pin(async { Ok(Scene::default()) }),
         stands_alone: |_| true,
         children: "deployments,services",
         without_stated_limits: |_| {},
@@ -36,7 +37,9 @@ pub const OPERATORS: &[Operator] = &[
         kinds: &[dataplane::NODE_SET, dataplane::DEPLOYMENT],
         progress: dataplane::progress,
         secrets: dataplane::secrets,
-        demo_values: dataplane::standalone,
+        scene: |_| {
+            Box::pin(async { Ok(Scene { values: dataplane::standalone(), ..Scene::default() }) })
+        },
         stands_alone: dataplane::has_its_node_sets,
         children: "jobs",
         without_stated_limits: dataplane::without_webhook_rules,
@@ -50,7 +53,7 @@ pub const OPERATORS: &[Operator] = &[
     },
 ];
 
-type Task<'a> = LocalBoxFuture<'a, Result<()>>;
+pub type Task<'a, T = ()> = LocalBoxFuture<'a, Result<T>>;
 
 pub struct Operator {
     /// Of its package, binary, chart and folder of examples.
@@ -63,8 +66,8 @@ pub struct Operator {
     pub progress: fn(&Value) -> Progress,
     /// Fresh Secrets for all that one of its resources refers to.
     pub secrets: fn(&Value) -> Result<Vec<Secret>>,
-    /// Its chart's values in the demo.
-    pub demo_values: fn() -> Value,
+    /// Sets up its part of the demo, given the release's namespace, before the chart is installed.
+    pub scene: for<'a> fn(&'a Namespace) -> Task<'a, Scene>,
     /// Whether the objects of one example need nothing from another, so that the demo can play it.
     pub stands_alone: fn(&[Value]) -> bool,
     /// What the demo lists beside its resources, as `kubectl get` takes them.

@@ -24,10 +24,15 @@ pub async fn install_with(
     plane: &ControlPlane,
     mut values: Value,
 ) -> Result<Release> {
-    let home = plane.namespace_named(&format!("{}-system", operator.upstream)).await?;
+    let home = release_namespace(operator, plane).await?;
     // A local process takes the pod's place.
     values["replicas"] = json!(0);
     Chart::of(operator.name).install_with(&home, &values, Chart::TAKE_OVER).await
+}
+
+/// Where the operator's chart is installed.
+pub async fn release_namespace(operator: &Operator, plane: &ControlPlane) -> Result<Namespace> {
+    plane.namespace_named(&format!("{}-system", operator.upstream)).await
 }
 
 /// An object on a plane, known by the manifest that it came from.
