@@ -209,30 +209,59 @@ pub(crate) struct Timers {
     pub shutdown_timeout: Duration,
 }
 
+pub(crate) const LEASE: &str = "leader_election_id";
+
+/// Where one operator's command line departs from the others'.
+#[derive(Default)]
+pub(crate) struct Dialect {
+    /// By flag. The last one counts.
+    pub defaults: Vec<(&'static str, &'static str)>,
+    pub has_one_namespace: bool,
+}
+
+impl Dialect {
+    fn adapt(&self, command: clap::Command) -> clap::Command {
+        command.mut_args(|arg| match self.defaults.iter().rfind(|(flag, _)| arg.get_id() == flag) {
+            Some((_, value)) => arg.default_value(value),
+            None if self.has_one_namespace && arg.get_id() == "watch_namespaces" => {
+                arg.env("WATCH_NAMESPACE").value_name("NAME").help("The one namespace to work in")
+            }
+            None => arg,
+        })
+    }
+}
+
 pub(crate) fn parse<Settings: Args>(
     identity: &Identity,
+    dialect: &Dialect,
     has_finalizers: bool,
 ) -> Command<Settings> {
-    let with_lease = |command: clap::Command| {
-        command.mut_args(|arg| match arg.get_id().as_str() {
-            "leader_election_id" => arg.default_value(identity.lease),
-            _ => arg,
-        })
-    };
-    let mut command = with_lease(Cli::<Settings>::command())
+    let mut command = dialect
+        .adapt(Cli::<Settings>::command())
         .name(identity.name)
         .version(identity.version)
         .about(identity.about)
         .long_about(None)
-        .mut_subcommand("run", with_lease)
+        .mut_subcommands(|command| dialect.adapt(command))
         .mut_subcommand("release-finalizers", |release| release.hide(!has_finalizers));
     let cli = Cli::<Settings>::from_arg_matches(&command.get_matches_mut());
     let Cli { command: chosen, flags, settings } =
         cli.unwrap_or_else(|e| e.format(&mut command).exit());
-    chosen.unwrap_or(Command::Run { flags, settings })
+    let chosen = chosen.unwrap_or(Command::Run { flags, settings });
+    let scopes = match &chosen {
+        Command::Run { flags, .. } => flags.connection.scopes(),
+        Command::Diff { flags, .. } => flags.connection.scopes(),
+        _ => return chosen,
+    };
+    if dialect.has_one_namespace && !matches!(scopes[..], [Some(_)]) {
+        let message = "name exactly one namespace, in WATCH_NAMESPACE or with -n";
+        command.error(clap::error::ErrorKind::MissingRequiredArgument, message).exit();
+    }
+    chosen
 }
 
-fn duration(text: &str) -> Result<Duration, String> {
+/// Parses a flag such as `1h30m`.
+pub fn duration(text: &str) -> Result<Duration, String> {
     const YEAR: Duration = Duration::from_hours(365 * 24);
     let parsed = if text == "0" { Ok(SignedDuration::ZERO) } else { text.parse() };
     let parsed = parsed.ok().and_then(|signed| Duration::try_from(signed).ok());
@@ -241,7 +270,8 @@ fn duration(text: &str) -> Result<Duration, String> {
         .ok_or("give a time of up to a year, such as 500ms, 30s or 1h30m".into())
 }
 
-fn positive_duration(text: &str) -> Result<Duration, String> {
+/// As [`duration`], and refuses zero.
+pub fn positive_duration(text: &str) -> Result<Duration, String> {
     Some(duration(text)?).filter(|time| !time.is_zero()).ok_or("it must be more than zero".into())
 }
 

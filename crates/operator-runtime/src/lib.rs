@@ -8,9 +8,11 @@
 mod cli;
 mod cluster;
 pub mod conditions;
+mod effect;
 pub mod json;
 mod offline;
 mod operator;
+mod outside;
 mod pass;
 mod plan;
 mod problem;
@@ -19,12 +21,18 @@ mod reconciler;
 pub mod schema;
 
 pub use async_trait::async_trait;
-pub use cluster::kind::{KubeObject, Shared, Watch};
-pub use offline::read_manifests;
+pub use cli::{duration, positive_duration};
+pub use cluster::kind::{Kind, KubeObject, Shared, Watch};
+pub use cluster::referrers::{Referrer, Refers, Target};
+pub use cluster::remote::Remote;
+pub use cluster::server::ApiError;
+pub use effect::{Effect, Preview};
+pub use offline::{parse_documents, read_manifests};
 pub use operator::Operator;
+pub use outside::Outside;
 pub use pass::reader::{Mode, Reader};
 pub use plan::{Group, Plan, Step, Wanted};
-pub use problem::{Problem, Remedy};
+pub use problem::{Problem, Remedy, shortened};
 pub use reconciler::{Event, Failure, Outcome, Reconciler, Report, Subject};
 
 /// The prefix of the labels, annotations and finalizers that are ours rather than upstream's.

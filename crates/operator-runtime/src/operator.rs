@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kube::CustomResourceExt;
 use serde_json::Value;
 
-use crate::cli::{self, Command};
+use crate::cli::{self, Command, Dialect};
 use crate::cluster::kind::{Kind, Role};
 use crate::pass::Controller;
 use crate::{KubeObject, Reconciler, Watch, offline, process, schema};
@@ -19,14 +19,22 @@ pub(crate) struct Identity {
     pub about: &'static str,
     pub field_manager: &'static str,
     pub predecessors: &'static [&'static str],
-    pub lease: &'static str,
+    pub event_source: &'static str,
+    pub fallback: Option<Fallback>,
+}
+
+/// Two versions of one API group.
+#[derive(Clone, Copy)]
+pub(crate) struct Fallback {
+    pub newer: &'static str,
+    pub older: &'static str,
 }
 
 /// What is known of a reconciler before the flags are parsed.
 #[derive(Clone)]
 pub(crate) struct Registration {
     pub kind: Kind,
-    pub finalizer: Option<&'static str>,
+    pub finalizers: &'static [&'static str],
     pub child_finalizer: Option<&'static str>,
     pub gauges: &'static [(&'static str, &'static str)],
     pub watches: Vec<Watch>,
@@ -69,11 +77,12 @@ impl Assembly {
     }
 }
 
-type Factory<Settings> = Box<dyn Fn(&Settings) -> Arc<dyn Controller>>;
+type Factory<Settings> = Box<dyn Fn(&Settings) -> (Arc<dyn Controller>, Vec<Watch>)>;
 
 /// An operator. `Settings` are its own flags, which `run`, `render` and `diff` all take.
 pub struct Operator<Settings> {
     identity: Identity,
+    dialect: Dialect,
     crds: Vec<Crd>,
     revealed: Option<&'static str>,
     reconcilers: Vec<(Registration, Factory<Settings>)>,
@@ -82,9 +91,17 @@ pub struct Operator<Settings> {
 impl<Settings: clap::Args + 'static> Operator<Settings> {
     /// The name is also the default field manager, the default Lease, and the source of Events.
     pub fn new(name: &'static str, version: &'static str, about: &'static str) -> Self {
-        let identity =
-            Identity { name, version, about, field_manager: name, predecessors: &[], lease: name };
-        Self { identity, crds: Vec::new(), revealed: None, reconcilers: Vec::new() }
+        let identity = Identity {
+            name,
+            version,
+            about,
+            field_manager: name,
+            predecessors: &[],
+            event_source: name,
+            fallback: None,
+        };
+        let dialect = Dialect { defaults: vec![(cli::LEASE, name)], ..Default::default() };
+        Self { identity, dialect, crds: Vec::new(), revealed: None, reconcilers: Vec::new() }
     }
 
     #[must_use]
@@ -102,8 +119,36 @@ impl<Settings: clap::Args + 'static> Operator<Settings> {
 
     /// The default of `--leader-election-id`.
     #[must_use]
-    pub fn lease(mut self, name: &'static str) -> Self {
-        self.identity.lease = name;
+    pub fn lease(self, name: &'static str) -> Self {
+        self.flag_default(cli::LEASE, name)
+    }
+
+    /// Changes the default of one of the runtime's flags, named as its field is.
+    #[must_use]
+    pub fn flag_default(mut self, flag: &'static str, value: &'static str) -> Self {
+        self.dialect.defaults.push((flag, value));
+        self
+    }
+
+    /// Demands exactly one namespace, from `WATCH_NAMESPACE` or the flag.
+    #[must_use]
+    pub fn in_one_namespace(mut self) -> Self {
+        self.dialect.has_one_namespace = true;
+        self
+    }
+
+    #[must_use]
+    pub fn event_source(mut self, name: &'static str) -> Self {
+        self.identity.event_source = name;
+        self
+    }
+
+    /// Has the `older` API version stand in wherever a cluster doesn't serve the `newer`.
+    ///
+    /// The shipped CRDs then serve both, with one schema.
+    #[must_use]
+    pub fn falls_back(mut self, newer: &'static str, older: &'static str) -> Self {
+        self.identity.fallback = Some(Fallback { newer, older });
         self
     }
 
@@ -123,16 +168,21 @@ impl<Settings: clap::Args + 'static> Operator<Settings> {
     }
 
     #[must_use]
-    pub fn reconciler<R: Reconciler>(mut self, make: fn(&Settings) -> R) -> Self {
+    pub fn reconciler<R: Reconciler>(mut self, make: impl Fn(&Settings) -> R + 'static) -> Self {
         let own = Watch::new::<R::Object>(Role::Reconciled);
         let registration = Registration {
             kind: own.kind,
-            finalizer: R::FINALIZER,
+            finalizers: R::FINALIZERS,
             watches: [own].into_iter().chain(R::watches()).collect(),
             child_finalizer: R::CHILD_FINALIZER,
             gauges: R::GAUGES,
         };
-        self.reconcilers.push((registration, Box::new(move |settings| Arc::new(make(settings)))));
+        let factory: Factory<Settings> = Box::new(move |settings| {
+            let reconciler = make(settings);
+            let watches = reconciler.more_watches();
+            (Arc::new(reconciler), watches)
+        });
+        self.reconcilers.push((registration, factory));
         self.crd::<R::Object>()
     }
 
@@ -140,8 +190,8 @@ impl<Settings: clap::Args + 'static> Operator<Settings> {
     pub fn main(self) -> ExitCode {
         let registrations: Vec<_> = self.reconcilers.iter().map(|(r, _)| r.clone()).collect();
         let has_finalizers =
-            registrations.iter().any(|r| r.finalizer.or(r.child_finalizer).is_some());
-        let command = cli::parse::<Settings>(&self.identity, has_finalizers);
+            registrations.iter().any(|r| !r.finalizers.is_empty() || r.child_finalizer.is_some());
+        let command = cli::parse::<Settings>(&self.identity, &self.dialect, has_finalizers);
         // As for `kubectl diff`, 1 is taken: it says that there are differences.
         let failure = if matches!(command, Command::Diff { .. }) { 2 } else { 1 };
         let assemble = |settings: &Settings| Assembly {
@@ -150,13 +200,17 @@ impl<Settings: clap::Args + 'static> Operator<Settings> {
             controllers: self
                 .reconcilers
                 .iter()
-                .map(|(r, make)| (r.clone(), make(settings)))
+                .map(|(registration, make)| {
+                    let (controller, more) = make(settings);
+                    let watches = [&registration.watches[..], &more].concat();
+                    (Registration { watches, ..registration.clone() }, controller)
+                })
                 .collect(),
         };
         let work = async {
             match command {
                 Command::Run { flags, settings } => process::run(assemble(&settings), *flags).await,
-                Command::Crds => offline::print_crds(&self.crds),
+                Command::Crds => offline::print_crds(&self.crds, self.identity.fallback),
                 Command::Render { flags, settings } => {
                     offline::render(assemble(&settings), flags, self.revealed).await
                 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::cluster::kind::Kind;
 use crate::cluster::object::Key;
-use crate::{DIGEST_ANNOTATION, KubeObject, Problem, json};
+use crate::{DIGEST_ANNOTATION, Effect, KubeObject, Problem, json};
 
 /// Independent groups of steps, and whatever the operator wants to say in status.
 ///
@@ -75,13 +75,18 @@ pub struct Wanted {
 
 impl Wanted {
     pub fn new<K: KubeObject>(object: &K) -> Self {
-        let (kind, mut body) = (Kind::of::<K>(), json::of(object));
+        Self::untyped(Kind::of::<K>(), json::of(object))
+    }
+
+    /// For a kind that may have no type here. `body` is a map, and so is its `metadata`.
+    pub fn untyped(kind: Kind, mut body: Value) -> Self {
+        let name = body["metadata"]["name"].as_str().unwrap_or_default().into();
         body["apiVersion"] = kind.api_version.into();
         body["kind"] = kind.name.into();
         body.sort_all_objects();
         let mut digest = Digest::new().add(body.to_string()).finish();
         digest.truncate(32);
-        Self { kind, name: object.name_any(), body, digest, first_choice: None }
+        Self { kind, name, body, digest, first_choice: None }
     }
 
     /// Sends `variant` instead whenever a write is due, unless the server refuses it.
@@ -89,12 +94,17 @@ impl Wanted {
     /// The extra fields never cause a write. They are for values that others may change or the
     /// server may allocate, such as a live replica count or a preferred node port.
     #[must_use]
-    pub fn preferably<K: KubeObject>(self, variant: &K) -> Self {
+    pub fn preferably(self, variant: &impl serde::Serialize) -> Self {
         Self { first_choice: Some(json::of(variant)), ..self }
     }
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether each field that this sets has that value in `live`.
+    pub fn holds_in(&self, live: &Value) -> bool {
+        json::covers(live, &self.body)
     }
 
     /// Whether this very object is what was last applied to `live`.
@@ -123,6 +133,7 @@ pub(crate) enum Action {
     DeleteReferenced { key: Key, uid: String },
     Replace { kind: Kind, name: String, version: String, changes: Option<Value> },
     Delete { kind: Kind, name: String, uid: String },
+    Effect(Box<dyn Effect>),
 }
 
 /// What a live read must show.
@@ -195,6 +206,18 @@ impl Step {
         Self(Action::Delete { kind: Kind::of::<K>(), name, uid })
     }
 
+    /// As [`delete`](Self::delete), for a kind that may have no type here.
+    pub fn delete_untyped(kind: Kind, live: &Value) -> Self {
+        let [name, uid] = ["name", "uid"]
+            .map(|field| live["metadata"][field].as_str().unwrap_or_default().into());
+        Self(Action::Delete { kind, name, uid })
+    }
+
+    /// Has the object observed and planned again afterwards. The same change is made once a pass.
+    pub fn effect(effect: impl Effect + 'static) -> Self {
+        Self(Action::Effect(Box::new(effect)))
+    }
+
     /// The object that this step would create or apply, if that is a `K`.
     pub fn object<K: KubeObject>(&self) -> Option<K> {
         let (Action::Apply(wanted) | Action::CreateOnce(wanted) | Action::CreateUnowned(wanted)) =
@@ -239,6 +262,7 @@ impl std::fmt::Display for Step {
             }
             Action::Replace { kind, name, .. } => write!(f, "replace {} {name}", kind.name),
             Action::Delete { kind, name, .. } => write!(f, "delete {} {name}", kind.name),
+            Action::Effect(effect) => write!(f, "change {effect:?}"),
         }
     }
 }

@@ -56,7 +56,7 @@ impl From<kube_builders::Error> for Problem {
 }
 
 /// Cuts `text` to at most `limit` bytes, marking the cut.
-pub(crate) fn shortened(mut text: String, limit: usize) -> String {
+pub fn shortened(mut text: String, limit: usize) -> String {
     const MARK: &str = "...";
     if text.len() > limit {
         text.truncate(text.floor_char_boundary(limit - MARK.len()));

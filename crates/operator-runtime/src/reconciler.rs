@@ -21,7 +21,9 @@ pub trait Reconciler: Send + Sync + 'static {
 
     /// Added before the first step. A terminating object is then still planned, and is released
     /// once no group has a problem. Without a finalizer, terminating objects are skipped.
-    const FINALIZER: Option<&'static str> = None;
+    ///
+    /// Only the first is ever added. All are released, here and by `release-finalizers`.
+    const FINALIZERS: &'static [&'static str] = &[];
 
     /// A finalizer that plans put on children. The runtime removes it if their owner goes.
     const CHILD_FINALIZER: Option<&'static str> = None;
@@ -35,6 +37,29 @@ pub trait Reconciler: Send + Sync + 'static {
 
     /// The kinds that [`observe`](Self::observe) reads.
     fn watches() -> Vec<Watch>;
+
+    /// Those that only some settings call for.
+    fn more_watches(&self) -> Vec<Watch> {
+        Vec::new()
+    }
+
+    /// The part of [`FINALIZERS`](Self::FINALIZERS) that the settings call for.
+    fn finalizers(&self) -> &[&'static str] {
+        Self::FINALIZERS
+    }
+
+    /// If not, the finalizers are taken off the object while it lives.
+    fn needs_finalizer(&self, _object: &Self::Object) -> bool {
+        true
+    }
+
+    /// The Events to send once a terminating object has been released.
+    fn farewell(&self, _object: &Self::Object) -> Vec<Event> {
+        Vec::new()
+    }
+
+    /// Drops what is kept in memory for an object that has gone, or that another process now leads.
+    fn forget(&self, _namespace: &str, _name: &str) {}
 
     async fn observe(
         &self,
@@ -89,6 +114,10 @@ pub struct Report<Status> {
     pub ready: bool,
     /// Sent only when the status changes, so that a restart repeats none.
     pub events: Vec<Event>,
+    /// Sent whether the status changes or not.
+    pub notices: Vec<Event>,
+    /// The phase under which the object is counted in the metrics.
+    pub phase: Option<&'static str>,
     /// Certificates by name, with their expiry. The object gets a pass as each one expires.
     pub certificates: Vec<(String, Timestamp)>,
     /// Values for the reconciler's own gauges.
@@ -101,8 +130,18 @@ pub struct Report<Status> {
 
 impl<Status> Report<Status> {
     pub fn new(status: Status, ready: bool) -> Self {
-        let (events, certificates, gauges) = Default::default();
-        Self { status, ready, events, certificates, gauges, recheck_at: None, is_untouched: false }
+        let (events, notices, phase, certificates, gauges, recheck_at) = Default::default();
+        Self {
+            status,
+            ready,
+            events,
+            notices,
+            phase,
+            certificates,
+            gauges,
+            recheck_at,
+            is_untouched: false,
+        }
     }
 }
 

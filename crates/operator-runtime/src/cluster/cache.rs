@@ -12,6 +12,8 @@ use super::Wake;
 use super::kind::Kind;
 use super::object::{Key, Object, ordinal};
 use super::references::References;
+use super::referrers::{Referrers, Target};
+use super::server::ApiError;
 use super::watch::{Change, Consumer};
 
 /// What one watch covers: a kind, in one namespace or in all.
@@ -22,6 +24,7 @@ pub(crate) struct Cache {
     wake: Wake,
     /// Told of every change, since objects may depend on others that are cached.
     pub references: Arc<References>,
+    pub referrers: Referrers,
     state: Mutex<State>,
 }
 
@@ -36,7 +39,7 @@ struct State {
     /// Counts stores, to tell which came after a list began.
     clock: u64,
     being_written: HashSet<Key>,
-    unavailable: HashSet<Scope>,
+    unavailable: HashMap<Scope, ApiError>,
     status_schemas: HashMap<Kind, Arc<Value>>,
 }
 
@@ -94,7 +97,13 @@ fn scopes_of(key: &Key) -> [Scope; 2] {
 impl Cache {
     pub fn new(reconciled: Vec<Kind>, wake: Wake) -> Self {
         let references = Arc::new(References::new(wake.clone()));
-        Self { reconciled, wake, references, state: Mutex::default() }
+        Self {
+            reconciled,
+            wake,
+            references,
+            referrers: Referrers::default(),
+            state: Mutex::default(),
+        }
     }
 
     pub fn get(&self, key: &Key) -> Option<Arc<Object>> {
@@ -131,19 +140,20 @@ impl Cache {
         self.reconciled.iter().flat_map(|kind| state.keys_in(&(*kind, None))).collect()
     }
 
-    pub fn is_served(&self, key: &Key) -> bool {
+    /// Why an optional API can't be used where `key` is.
+    pub fn outage(&self, key: &Key) -> Option<ApiError> {
         let state = self.state.lock();
-        !scopes_of(key).iter().any(|scope| state.unavailable.contains(scope))
+        scopes_of(key).iter().find_map(|scope| state.unavailable.get(scope)).cloned()
     }
 
-    /// Records whether an optional API can be used. A change concerns every object.
-    pub fn set_served(&self, kind: Kind, namespace: Option<&str>, is_served: bool) {
+    /// Records why an optional API can't be used, or that it can. A change concerns every object.
+    pub fn set_outage(&self, kind: Kind, namespace: Option<&str>, cause: Option<&ApiError>) {
         let scope = (kind, namespace.map(Arc::from));
-        let is_new = match is_served {
-            true => self.state.lock().unavailable.remove(&scope),
-            false => self.state.lock().unavailable.insert(scope),
+        let old = match cause {
+            None => self.state.lock().unavailable.remove(&scope),
+            Some(cause) => self.state.lock().unavailable.insert(scope, cause.clone()),
         };
-        if is_new {
+        if old.as_ref() != cause {
             self.wake_all();
         }
     }
@@ -163,6 +173,16 @@ impl Cache {
 
     pub fn wake_all(&self) {
         self.reconciled_keys().iter().for_each(|key| (self.wake)(key));
+    }
+
+    /// Wakes the operator's object of this namespace and name, if there is one.
+    pub fn wake_target(&self, target: &Target) {
+        self.target(target).iter().for_each(|key| (self.wake)(key));
+    }
+
+    pub fn target(&self, (namespace, name): &Target) -> Option<Key> {
+        let mut keys = self.reconciled.iter().map(|kind| Key::new(*kind, namespace, name));
+        keys.find(|key| self.get(key).is_some())
     }
 
     /// Stores the reply to a request of ours, unless the watch has already passed it.
@@ -250,7 +270,7 @@ impl Cache {
                     for key in cached.iter().filter(|key| !listed.contains(key)) {
                         self.observe(key, None, ordinal(version), list_began);
                     }
-                    self.set_served(kind, namespace.as_deref(), true);
+                    self.set_outage(kind, namespace.as_deref(), None);
                     ordinal(version)
                 }
                 Change::Changed(text) | Change::Deleted(text) => {
@@ -259,10 +279,10 @@ impl Cache {
                     self.observe(&object.key, new, object.ordinal(), 0);
                     object.ordinal()
                 }
-                Change::Unavailable => {
+                Change::Unavailable(cause) => {
                     let cached = self.state.lock().keys_in(&scope);
                     cached.iter().for_each(|key| self.observe(key, None, u64::MAX, 0));
-                    self.set_served(kind, namespace.as_deref(), false);
+                    self.set_outage(kind, namespace.as_deref(), Some(cause));
                     return Ok(());
                 }
             };

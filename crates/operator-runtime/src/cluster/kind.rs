@@ -1,9 +1,14 @@
 //! Kinds, and the ways to watch one.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
+use kube::core::{ApiResource, GroupVersionKind};
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use super::referrers::{Refers, Targets};
 
 /// An API type whose kind is known at compile time.
 pub trait KubeObject: kube::Resource<DynamicType = ()> + Serialize + DeserializeOwned {}
@@ -16,19 +21,36 @@ pub trait Shared: KubeObject + Send + Sync + 'static {}
 impl<K: KubeObject + Send + Sync + 'static> Shared for K {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Kind {
+pub struct Kind {
     pub name: &'static str,
     pub api_version: &'static str,
     pub plural: &'static str,
 }
 
+/// Keeps one copy of a name for good. Few kinds are ever named.
+fn fixed(text: Cow<'static, str>) -> &'static str {
+    static KEPT: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    match text {
+        Cow::Borrowed(text) => text,
+        Cow::Owned(text) => {
+            let mut kept = KEPT.lock();
+            let text = kept.get(text.as_str()).copied().unwrap_or_else(|| text.leak());
+            kept.insert(text);
+            text
+        }
+    }
+}
+
 impl Kind {
+    /// A kind that has no type here. Its plural is derived by the rules of English.
+    pub fn named(api_version: &str, name: &str) -> Self {
+        let plural = ApiResource::from_gvk(&GroupVersionKind::gvk("", "", name)).plural;
+        let [name, api_version, plural] =
+            [name.into(), api_version.into(), plural].map(Cow::Owned).map(fixed);
+        Self { name, api_version, plural }
+    }
+
     pub fn of<K: kube::Resource<DynamicType = ()>>() -> Self {
-        // k8s-openapi and kube's derive both return borrowed constants, so nothing leaks.
-        let fixed = |text: Cow<'static, str>| match text {
-            Cow::Borrowed(text) => text,
-            Cow::Owned(text) => text.leak(),
-        };
         Self {
             name: fixed(K::kind(&())),
             api_version: fixed(K::api_version(&())),
@@ -44,12 +66,12 @@ impl Kind {
         self.api_version.split_once('/').map_or(self.api_version, |(_, version)| version)
     }
 
-    pub fn crd_name(self) -> String {
+    pub(crate) fn crd_name(self) -> String {
         format!("{}.{}", self.plural, self.group())
     }
 
     /// The URL path of the collection, in one namespace or in all.
-    pub fn path(self, namespace: Option<&str>) -> String {
+    pub(crate) fn path(self, namespace: Option<&str>) -> String {
         let root = if self.group().is_empty() { "api" } else { "apis" };
         let scope = namespace
             .filter(|name| !name.is_empty())
@@ -65,6 +87,7 @@ pub struct Watch {
     pub(crate) kind: Kind,
     pub(crate) role: Role,
     pub(crate) is_optional: bool,
+    pub(crate) is_fallible: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,12 +103,28 @@ pub(crate) enum Role {
     Referenced {
         label: Option<&'static str>,
     },
+    Referrers(Targets),
 }
 
 impl Watch {
     /// Children, cached by the operator's label. A change wakes the owner.
     pub fn children<K: KubeObject>() -> Self {
         Self::new::<K>(Role::Children)
+    }
+
+    /// As [`children`](Self::children), for a kind that may have no type here.
+    pub fn children_of_kind(kind: Kind) -> Self {
+        Self { kind, role: Role::Children, is_optional: false, is_fallible: false }
+    }
+
+    /// As [`referenced`](Self::referenced), for a kind that may have no type here.
+    pub fn referenced_of_kind(kind: Kind) -> Self {
+        Self { role: Role::Referenced { label: None }, ..Self::children_of_kind(kind) }
+    }
+
+    /// Other people's objects that name ours, for [`Reader::referrers`](crate::Reader::referrers).
+    pub fn referrers<K: Refers>() -> Self {
+        Self::new::<K>(Role::Referrers(Targets::of::<K>()))
     }
 
     /// Other people's objects, for [`Reader::referenced`](crate::Reader::referenced).
@@ -125,7 +164,15 @@ impl Watch {
         Self { is_optional: true, ..self }
     }
 
+    /// As [`optional`](Self::optional), and no failure to list it holds up the operator's start.
+    ///
+    /// [`Reader::api`](crate::Reader::api) tells such a failure from absence.
+    #[must_use]
+    pub fn fallible(self) -> Self {
+        Self { is_fallible: true, ..self.optional() }
+    }
+
     pub(crate) fn new<K: KubeObject>(role: Role) -> Self {
-        Self { kind: Kind::of::<K>(), role, is_optional: false }
+        Self { role, ..Self::children_of_kind(Kind::of::<K>()) }
     }
 }

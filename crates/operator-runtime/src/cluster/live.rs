@@ -19,7 +19,7 @@ use super::kind::Kind;
 use super::object::{Key, Object};
 use super::server::{ApiError, NAME_FIELD, Server, Write};
 use crate::cli::Connection;
-use crate::operator::Identity;
+use crate::operator::{Fallback, Identity};
 use crate::process::leadership::Fence;
 use crate::process::metrics::Requests;
 
@@ -30,6 +30,7 @@ pub(crate) const PAGE_SIZE: u32 = 100;
 pub(crate) struct LiveServer {
     client: Client,
     field_manager: &'static str,
+    fallback: Option<Fallback>,
     fence: Arc<Fence>,
     requests: Requests,
 }
@@ -63,7 +64,7 @@ impl LiveServer {
         install_tls_provider();
         let options =
             KubeConfigOptions { context: connection.context.clone(), ..Default::default() };
-        let mut config = match (&connection.kubeconfig_files()[..], &options.context) {
+        let config = match (&connection.kubeconfig_files()[..], &options.context) {
             ([first, others @ ..], _) => {
                 let mut merged = read_kubeconfig(first)?;
                 for file in others {
@@ -76,6 +77,10 @@ impl LiveServer {
                 "found no cluster: set KUBECONFIG to a readable kubeconfig, or run in a pod",
             )?,
         };
+        Self::new(config, identity)
+    }
+
+    pub fn new(mut config: Config, identity: &Identity) -> anyhow::Result<Self> {
         // kube's own retries could send a write long after the Lease is lost.
         config.default_retry = false;
         let agent = format!("{}/{}", identity.name, identity.version);
@@ -84,6 +89,7 @@ impl LiveServer {
         Ok(Self {
             client: Client::try_from(config).context("could not set up the API client")?,
             field_manager: identity.field_manager,
+            fallback: identity.fallback,
             fence: Arc::default(),
             requests: Requests::new(host),
         })
@@ -102,6 +108,37 @@ impl LiveServer {
     }
 
     pub async fn send(&self, request: Request<Vec<u8>>) -> Result<String, ApiError> {
+        self.with_fallback(request, |request| self.send_once(request)).await
+    }
+
+    pub async fn stream(
+        &self,
+        request: Request<Vec<u8>>,
+    ) -> Result<impl AsyncBufRead + use<>, ApiError> {
+        self.with_fallback(request, |request| self.stream_once(request)).await
+    }
+
+    /// Nothing is remembered: once the newer version is served, a write through the older could
+    /// erase fields.
+    async fn with_fallback<T, Reply: Future<Output = Result<T, ApiError>>>(
+        &self,
+        request: Request<Vec<u8>>,
+        send: impl Fn(Request<Vec<u8>>) -> Reply,
+    ) -> Result<T, ApiError> {
+        let older = self.fallback.and_then(|Fallback { newer, older }| {
+            let rest = request.uri().path_and_query()?.as_str().strip_prefix("/apis/")?;
+            let uri = format!("/apis/{older}/{}", rest.strip_prefix(newer)?.strip_prefix('/')?);
+            let mut copy = request.clone();
+            *copy.uri_mut() = uri.parse().ok()?;
+            Some(copy)
+        });
+        match (send(request).await, older) {
+            (Err(error), Some(older)) if error.code == ApiError::NOT_FOUND => send(older).await,
+            (reply, _) => reply,
+        }
+    }
+
+    async fn send_once(&self, request: Request<Vec<u8>>) -> Result<String, ApiError> {
         let method = request.method().clone();
         // A write that is still waiting for a connection must not outlast the Lease either.
         let reply = tokio::select! {
@@ -116,7 +153,7 @@ impl LiveServer {
         reply
     }
 
-    pub async fn stream(
+    async fn stream_once(
         &self,
         mut request: Request<Vec<u8>>,
     ) -> Result<impl AsyncBufRead + use<>, ApiError> {
@@ -202,13 +239,19 @@ impl Server for LiveServer {
         let (method, url, content_type) = match how {
             Write::Create => (Method::POST, key.kind.path(Some(&key.namespace)), JSON),
             Write::Update => (Method::PUT, url_of(key), JSON),
-            Write::Apply => (Method::PATCH, url_of(key), "application/apply-patch+yaml"),
+            Write::Apply | Write::TryApply => {
+                (Method::PATCH, url_of(key), "application/apply-patch+yaml")
+            }
             Write::Merge => (Method::PATCH, url_of(key), MERGE),
             Write::MergeStatus => (Method::PATCH, url_of(key) + "/status", MERGE),
         };
-        let force = if how == Write::Apply { "&force=true" } else { "" };
+        let force = match how {
+            Write::Apply => "&force=true",
+            Write::TryApply => "&force=true&dryRun=All",
+            _ => "",
+        };
         let url = format!("{url}?fieldManager={}{force}", self.field_manager);
-        let body = if how == Write::Apply { as_yaml(body) } else { body.to_string() };
+        let body = if force.is_empty() { body.to_string() } else { as_yaml(body) };
         let reply = self.send_json(method, url, content_type, body.into_bytes()).await?;
         Object::new(key.kind, &reply)
     }
@@ -260,6 +303,7 @@ mod tests {
         let server = LiveServer {
             client: Client::try_from(config).unwrap(),
             field_manager: "test",
+            fallback: None,
             fence: fence.clone(),
             requests: Requests::new(String::new()),
         };

@@ -5,6 +5,8 @@ pub(crate) mod kind;
 pub(crate) mod live;
 pub(crate) mod object;
 pub(crate) mod references;
+pub(crate) mod referrers;
+pub(crate) mod remote;
 pub(crate) mod server;
 pub(crate) mod watch;
 

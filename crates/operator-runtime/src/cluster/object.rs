@@ -127,10 +127,11 @@ impl Object {
         let header: Header = serde_json::from_str(raw_meta)?;
         let mut meta: BTreeMap<&str, &RawValue> = serde_json::from_str(raw_meta)?;
         meta.remove("managedFields");
-        // Items of a list lack these two.
+        // Items of a list may lack these two. An older version that stood in is kept as it is.
         let (api_version, name) = (to_raw_value(kind.api_version)?, to_raw_value(kind.name)?);
         let meta = to_raw_value(&meta)?;
-        let own = [("apiVersion", &*api_version), ("kind", &*name), ("metadata", &*meta)];
+        let own = [("kind", &*name), ("metadata", &*meta)];
+        parts.entry("apiVersion".into()).or_insert(&api_version);
         parts.extend(own.map(|(key, part)| (key.to_owned(), part)));
         let reporters = header.managed_fields.iter().filter(|entry| entry.subresource == "status");
         let reporters = reporters.map(|entry| entry.manager.clone()).collect();
@@ -155,6 +156,13 @@ impl Object {
 
     pub fn ordinal(&self) -> u64 {
         ordinal(&self.version)
+    }
+
+    /// The version through which it was read, and by which others can find it.
+    pub fn api_version(&self) -> &str {
+        // `read` sorts the keys, so this one is first unless an unknown field precedes it.
+        let rest = self.json.strip_prefix(r#"{"apiVersion":""#);
+        rest.and_then(|rest| rest.split('"').next()).unwrap_or(self.key.kind.api_version)
     }
 
     pub fn is_controlled_by(&self, owner: &Object) -> bool {

@@ -154,7 +154,7 @@ impl References {
                     self.expire(&interest);
                 }
                 // The watch starts afresh, so anything may have changed unseen.
-                Change::ListEnded(_) | Change::Unavailable => {
+                Change::ListEnded(_) | Change::Unavailable(_) => {
                     for (interest, entry) in &mut self.state.lock().entries {
                         if let Interest::Named(key) | Interest::Labelled(key) = interest
                             && key.kind == kind

@@ -41,13 +41,16 @@ pub(crate) enum Write {
     Update,
     /// A forced server-side apply.
     Apply,
+    /// The same as a dry run.
+    TryApply,
     /// A JSON merge patch.
     Merge,
     MergeStatus,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct ApiError {
+/// A request that failed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ApiError {
     /// The HTTP status, if there was a reply.
     pub code: Option<u16>,
     pub message: String,

@@ -32,8 +32,8 @@ pub(crate) enum Change<'a> {
     ListEnded(&'a str),
     Changed(&'a str),
     Deleted(&'a str),
-    /// The API of an optional kind is absent or forbidden.
-    Unavailable,
+    /// The API of an optional kind is absent or forbidden, or that of a fallible one fails.
+    Unavailable(&'a ApiError),
 }
 
 pub(crate) type Consumer = Box<dyn FnMut(Change<'_>) -> Result<(), ApiError> + Send + Sync>;
@@ -47,6 +47,7 @@ pub(crate) struct Source {
     /// Take a version from a list of one, and watch only metadata from there.
     pub changes_only: bool,
     pub is_optional: bool,
+    pub is_fallible: bool,
     /// Cuts short the wait for an absent API.
     pub crd_changed: Arc<Notify>,
 }
@@ -60,6 +61,7 @@ impl Source {
             name: None,
             changes_only: false,
             is_optional: false,
+            is_fallible: false,
             crd_changed: Arc::default(),
         }
     }
@@ -96,15 +98,15 @@ impl Watcher {
         let backoff =
             Backoff { first: self.timers.backoff_min, longest: self.timers.watch_backoff_max };
         let kind = self.source.kind.name;
-        let (mut version, mut failures, mut is_available) = (None, 0, true);
+        let (mut version, mut failures, mut reported) = (None, 0, None);
         // Counted apart from failures, or a refusal just after an outage would stand for minutes.
         let mut looks = 0;
         loop {
-            let started = Instant::now();
+            let (started, was_listing) = (Instant::now(), version.is_none());
             let result = match &mut version {
                 Some(version) => self.follow(version).await,
                 None => self.list().await.map(|listed| {
-                    (version, is_available) = (Some(listed), true);
+                    (version, reported) = (Some(listed), None);
                 }),
             };
             // Only a watch that lasted proves health: lists may work while watches fail.
@@ -116,17 +118,24 @@ impl Watcher {
             if is_absent || error.code == ApiError::GONE || is_ahead_of_server(&error) {
                 version = None;
             }
-            let pause = if self.source.is_optional
-                && (is_absent || error.code == ApiError::FORBIDDEN)
-            {
-                if std::mem::take(&mut is_available) {
-                    info!(kind, cause = %error, "going on without an optional API");
-                    let _ = (self.consumer)(Change::Unavailable);
-                }
+            let is_withheld =
+                self.source.is_optional && (is_absent || error.code == ApiError::FORBIDDEN);
+            let is_failing = self.source.is_fallible && was_listing && error.code != ApiError::GONE;
+            if (is_withheld || is_failing) && reported.replace(error.code) != Some(error.code) {
+                info!(kind, cause = %error, "going on without an optional API");
+                let _ = (self.consumer)(Change::Unavailable(&error));
+            }
+            let pause = if is_withheld {
                 version = None;
                 // The server takes a moment to serve a new CRD, so look a few times at first.
                 looks += 1;
-                if looks <= 6 { backoff.delay(looks - 1) } else { self.timers.discovery_interval }
+                // No CRD announces a mended Role, and status waits for a fallible API.
+                let is_awaited = self.source.is_fallible && !is_absent;
+                if looks <= 6 || is_awaited {
+                    backoff.delay(looks - 1)
+                } else {
+                    self.timers.discovery_interval
+                }
             } else {
                 looks = 0;
                 match error.code {
@@ -151,7 +160,7 @@ impl Watcher {
         (Request::new(path), source.label_selector.clone(), field_selector)
     }
 
-    async fn list(&mut self) -> Result<String, ApiError> {
+    pub(super) async fn list(&mut self) -> Result<String, ApiError> {
         let (collection, label_selector, field_selector) = self.collection();
         let mut params = ListParams { field_selector, ..Default::default() };
         (self.consumer)(Change::ListStarted)?;
@@ -179,7 +188,7 @@ impl Watcher {
     }
 
     /// Follows one watch request to its end, moving `version` along.
-    async fn follow(&mut self, version: &mut String) -> Result<(), ApiError> {
+    pub(super) async fn follow(&mut self, version: &mut String) -> Result<(), ApiError> {
         let (collection, label_selector, field_selector) = self.collection();
         let seconds = self.timers.watch_timeout.as_secs().clamp(1, 290);
         let params = WatchParams { label_selector, field_selector, ..Default::default() }

@@ -47,7 +47,7 @@ pub(crate) fn merge_patch(from: &Value, to: &Value) -> Option<Value> {
 }
 
 /// Reads typed JSON. The error names the field, and never its value, which may be a secret.
-pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     serde_json::from_str(text).map_err(|_| explain_refusal::<T>(text))
 }
 

@@ -10,13 +10,14 @@ use super::manifests::Manifest;
 use crate::cluster::kind::Kind;
 use crate::cluster::object::Key;
 use crate::json;
-use crate::operator::Assembly;
+use crate::operator::{Assembly, Fallback};
 use crate::pass::Envelope;
 use crate::schema::{self, Mismatch};
 
 pub(super) struct Admission {
     /// The kinds that the operator reads, with the schema of those that are its own.
     kinds: Vec<(Kind, Option<Value>)>,
+    fallback: Option<Fallback>,
     metadata_schema: Value,
     namespace: String,
     pub warnings: Vec<String>,
@@ -34,7 +35,15 @@ impl Admission {
         let kinds =
             own.chain(operator.watches().into_iter().map(|watch| (watch.kind, None))).collect();
         let metadata_schema = schemars::schema_for!(ObjectMeta).to_value();
-        Self { kinds, metadata_schema, namespace, warnings: Vec::new(), errors: Vec::new() }
+        let fallback = operator.identity.fallback;
+        Self {
+            kinds,
+            fallback,
+            metadata_schema,
+            namespace,
+            warnings: Vec::new(),
+            errors: Vec::new(),
+        }
     }
 
     /// The object as it would be stored, if it is sound and of a kind that the operator reads.
@@ -58,6 +67,8 @@ impl Admission {
         let text_of =
             |field| object[field].as_str().ok_or(format!("{field}: it is missing; add it"));
         let (api_version, kind_name) = (text_of("apiVersion")?, text_of("kind")?);
+        let stood_in_for = self.fallback.filter(|it| it.older == api_version);
+        let api_version = stood_in_for.map_or(api_version, |it| it.newer);
         let is_it = |kind: &Kind| kind.api_version == api_version && kind.name == kind_name;
         let Some((kind, schema)) = self.kinds.iter().find(|(kind, _)| is_it(kind)) else {
             return self.slip_for(api_version, kind_name).map_or(Ok(None), Err);

@@ -13,7 +13,7 @@ use crate::cli::DiffFlags;
 use crate::cluster::live::LiveServer;
 use crate::cluster::object::Key;
 use crate::operator::Assembly;
-use crate::{Mode, Remedy, json};
+use crate::{Mode, Preview, Remedy, json};
 
 pub(crate) async fn diff(operator: Assembly, flags: DiffFlags) -> anyhow::Result<ExitCode> {
     let live = LiveServer::connect(&flags.connection, &operator.identity).await?;
@@ -41,8 +41,12 @@ pub(crate) async fn diff(operator: Assembly, flags: DiffFlags) -> anyhow::Result
             restarts.push(format!("Would restart: {key}\n"));
         }
     }
+    for Preview { place, before, after } in &results.previews {
+        display::print(&lines_changed(place, before, after))?;
+        changed += 1;
+    }
     let mut is_incomplete = false;
-    for (key, problems) in &results {
+    for (key, problems) in &results.objects {
         for problem in problems {
             is_incomplete |= problem.remedy == Remedy::Retry;
             eprintln!(
@@ -56,7 +60,7 @@ pub(crate) async fn diff(operator: Assembly, flags: DiffFlags) -> anyhow::Result
     }
     if changed == 0 {
         // Standard output stays empty, as with `kubectl diff`.
-        eprintln!("Nothing would change. Resources checked: {}.", results.len());
+        eprintln!("Nothing would change. Resources checked: {}.", results.objects.len());
         return Ok(ExitCode::SUCCESS);
     }
     let verdict =
@@ -88,12 +92,16 @@ fn unified(key: &Key, record: &Record, is_reconciled: bool) -> Option<String> {
     if json::equivalent(before.clone(), after.clone()) {
         return None;
     }
+    let path = format!("{}/{}/{}", key.kind.name, key.namespace, key.name);
+    Some(lines_changed(&path, &before, &after))
+}
+
+fn lines_changed(path: &str, before: &Value, after: &Value) -> String {
     let text = |object: &Value, other, note| match object {
         Value::Null => String::new(),
         _ => json::to_yaml(&display::masked(object, other, note)),
     };
-    let (old, new) = (text(&before, &after, "before"), text(&after, &before, "after"));
-    let path = format!("{}/{}/{}", key.kind.name, key.namespace, key.name);
+    let (old, new) = (text(before, after, "before"), text(after, before, "after"));
     let (old_name, new_name) = (format!("live/{path}"), format!("planned/{path}"));
-    Some(TextDiff::from_lines(&old, &new).unified_diff().header(&old_name, &new_name).to_string())
+    TextDiff::from_lines(&old, &new).unified_diff().header(&old_name, &new_name).to_string()
 }

@@ -52,7 +52,7 @@ fn files_of(path: &Path, is_recursive: bool) -> std::io::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn parse(file: &str, bytes: &[u8]) -> anyhow::Result<Vec<Manifest>> {
+pub(super) fn parse(file: &str, bytes: &[u8]) -> anyhow::Result<Vec<Manifest>> {
     let text = decode(bytes).with_context(|| file.to_owned())?;
     let stream = serde_json::Deserializer::from_str(&text).into_iter();
     let as_json =

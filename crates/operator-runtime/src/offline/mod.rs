@@ -17,7 +17,7 @@ pub(crate) use diff::diff;
 pub(crate) use render::render;
 
 use crate::cluster::kind::Kind;
-use crate::operator::Crd;
+use crate::operator::{Crd, Fallback};
 use crate::{KubeObject, json};
 
 /// The objects of one kind in a file or folder of manifests. Any other is an error.
@@ -31,9 +31,23 @@ pub fn read_manifests<K: KubeObject>(path: &Path) -> anyhow::Result<Vec<K>> {
     typed.collect()
 }
 
-pub(crate) fn print_crds(crds: &[Crd]) -> anyhow::Result<ExitCode> {
-    for (_, crd) in crds {
-        display::print(&format!("---\n{}", json::to_yaml(&crd())))?;
+/// The objects in YAML or JSON, read as kubectl would. An error names `origin`.
+pub fn parse_documents(origin: &str, bytes: &[u8]) -> anyhow::Result<Vec<serde_json::Value>> {
+    Ok(manifests::parse(origin, bytes)?.into_iter().map(|manifest| manifest.object).collect())
+}
+
+pub(crate) fn print_crds(crds: &[Crd], fallback: Option<Fallback>) -> anyhow::Result<ExitCode> {
+    for (kind, crd) in crds {
+        let mut crd = crd();
+        if let Some(Fallback { older, .. }) = fallback.filter(|it| it.newer == kind.api_version)
+            && let Some(versions) = crd["spec"]["versions"].as_array_mut()
+        {
+            let mut version = versions.first().cloned().unwrap_or_default();
+            version["name"] = older.rsplit('/').next().into();
+            version["storage"] = false.into();
+            versions.push(version);
+        }
+        display::print(&format!("---\n{}", json::to_yaml(&crd)))?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -13,7 +13,7 @@ use super::{display, manifests, simulation};
 use crate::cli::RenderFlags;
 use crate::cluster::object::Key;
 use crate::operator::Assembly;
-use crate::{Mode, Remedy, json};
+use crate::{Mode, Preview, Remedy, json};
 
 pub(crate) async fn render(
     operator: Assembly,
@@ -38,13 +38,20 @@ pub(crate) async fn render(
     }
 
     let results = simulation::run(&operator, server.clone(), &[None], Mode::Render).await?;
-    if results.is_empty() {
-        let kinds: Vec<_> = operator.kinds().iter().map(|kind| kind.name).collect();
-        bail!("the input holds no {}", kinds.join(" or "));
+    let kinds = Vec::from_iter(operator.kinds().iter().map(|kind| kind.name)).join(" or ");
+    let origin_of = |key: &Key| origins.get(key).map_or("", String::as_str);
+    for (key, (namespace, name)) in &results.dangling {
+        let origin = origin_of(key);
+        eprintln!(
+            "warning: {origin}: {key} refers to {kinds} {namespace}/{name}, which is not in the input"
+        );
+    }
+    if results.objects.is_empty() {
+        bail!("the input holds no {kinds}");
     }
     let (records, mut code) = (server.records(), ExitCode::SUCCESS);
-    for (key, problems) in results {
-        let origin = origins.get(&key).map_or("", String::as_str);
+    for (key, problems) in results.objects {
+        let origin = origin_of(&key);
         for problem in &problems {
             let level = if problem.remedy == Remedy::Wait { "warning" } else { "error" };
             eprintln!("{level}: {origin}: {key}: {problem}");
@@ -54,6 +61,10 @@ pub(crate) async fn render(
         } else {
             print_family(&key, &records, revealed)?;
         }
+    }
+    for Preview { place, after, .. } in results.previews.iter().filter(|it| !it.after.is_null()) {
+        let shown = json::to_yaml(&display::masked(after, &Value::Null, ""));
+        display::print(&format!("---\n# {}\n{shown}", place.escape_debug()))?;
     }
     Ok(code)
 }

@@ -124,7 +124,7 @@ impl Server for SimulatedServer {
     }
 
     async fn write(&self, key: &Key, how: Write, body: &Value) -> Result<Object, ApiError> {
-        if key.kind.name == "Event" {
+        if key.kind.name == "Event" || how == Write::TryApply {
             // They aren't shown.
             return Object::new(key.kind, &body.to_string());
         }
@@ -156,7 +156,13 @@ impl Server for SimulatedServer {
             after["metadata"]["generation"] =
                 json!(before["metadata"]["generation"].as_i64().unwrap_or(0) + 1);
         }
-        Object::new(key.kind, &self.store(key, before, after))
+        let is_released = !after["metadata"]["deletionTimestamp"].is_null()
+            && after["metadata"]["finalizers"].as_array().is_none_or(Vec::is_empty);
+        let reply = Object::new(key.kind, &self.store(key, before, after));
+        if is_released {
+            self.store(key, Value::Null, Value::Null);
+        }
+        reply
     }
 
     async fn delete(&self, key: &Key, _uid: &str) -> Result<(), ApiError> {

@@ -1,6 +1,7 @@
 //! Runs the operator's real passes on a simulated server, as if each child became ready.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context as _, bail};
@@ -11,25 +12,43 @@ use crate::cluster::Wake;
 use crate::cluster::cache::Cache;
 use crate::cluster::kind::Role;
 use crate::cluster::object::{Key, Object};
+use crate::cluster::referrers::Target;
 use crate::cluster::server::{ApiError, NAME_FIELD, Write};
 use crate::operator::Assembly;
 use crate::pass::Context;
-use crate::{MANAGED_BY_LABEL, Mode, Problem, json};
+use crate::{MANAGED_BY_LABEL, Mode, Outside, Preview, Problem, json};
 
 /// Each turn lets one more stage of children become ready.
 const TURN_LIMIT: usize = 1000;
 
-/// Gives each of the operator's objects with the problems that it ends on.
+/// What a simulation found, beside what it wrote to its server.
+pub(super) struct Results {
+    /// Each of the operator's objects, with the problems that it ends on.
+    pub objects: Vec<(Key, Vec<Problem>)>,
+    pub previews: Vec<Preview>,
+    /// Referrers, each with an object that it names and that isn't there.
+    pub dangling: Vec<(Key, Target)>,
+}
+
 pub(super) async fn run(
     operator: &Assembly,
     server: Arc<SimulatedServer>,
     scopes: &[Option<String>],
     mode: Mode,
-) -> anyhow::Result<Vec<(Key, Vec<Problem>)>> {
+) -> anyhow::Result<Results> {
     let nobody: Wake = Arc::new(|_| {});
     let cache = Arc::new(Cache::new(operator.kinds(), nobody));
+    let was_woken = Arc::new(AtomicBool::new(false));
+    let wake: Wake = Arc::new({
+        let was_woken = was_woken.clone();
+        move |_| was_woken.store(true, Ordering::Relaxed)
+    });
+    let (identity, fence) = (operator.identity, Arc::default());
     let context = Context {
-        identity: operator.identity,
+        identity,
+        outside: Outside { identity, fence, wake, server: server.clone(), live: None },
+        scopes: scopes.into(),
+        previews: Default::default(),
         server,
         references: cache.references.clone(),
         cache,
@@ -40,16 +59,19 @@ pub(super) async fn run(
     fill_cache(operator, &context, scopes).await?;
 
     for _ in 0..TURN_LIMIT {
-        let (mut problems, mut has_moved) = (Vec::new(), false);
+        let (mut objects, mut has_moved) = (Vec::new(), false);
+        context.previews.lock().clear();
         for key in context.cache.reconciled_keys() {
             let Some(controller) = operator.controller_of(key.kind) else { continue };
             let end = controller.pass(&context, &key, false).await;
             has_moved |= end.has_moved;
             has_moved |= make_children_ready(operator, &context, &key).await?;
-            problems.push((key, end.problems));
+            objects.push((key, end.problems));
         }
-        if !has_moved {
-            return Ok(problems);
+        if !was_woken.swap(false, Ordering::Relaxed) && !has_moved {
+            let mut dangling = context.cache.referrers.all();
+            dangling.retain(|(_, target)| context.cache.target(target).is_none());
+            return Ok(Results { objects, previews: context.previews.into_inner(), dangling });
         }
     }
     bail!("the objects never settle; this is a bug in the operator")
@@ -62,18 +84,23 @@ async fn fill_cache(
 ) -> anyhow::Result<()> {
     for watch in operator.watches() {
         let label = match watch.role {
-            Role::Reconciled => None,
+            Role::Reconciled | Role::Referrers(_) => None,
             Role::Shared { only, .. } => only.map(|name| (NAME_FIELD, name)),
             Role::Children => Some((MANAGED_BY_LABEL, operator.identity.name)),
+            // Only to learn whether the API is there: no object has this name.
+            Role::Referenced { .. } if watch.is_fallible && context.mode == Mode::Diff => {
+                Some((NAME_FIELD, "-"))
+            }
             Role::Referenced { .. } => continue,
         };
         for namespace in watch.scopes(scopes).iter().map(Option::as_deref) {
             match context.server.list(watch.kind, namespace, label).await {
                 Err(error)
-                    if watch.is_optional
-                        && matches!(error.code, ApiError::NOT_FOUND | ApiError::FORBIDDEN) =>
+                    if watch.is_fallible
+                        || (watch.is_optional
+                            && matches!(error.code, ApiError::NOT_FOUND | ApiError::FORBIDDEN)) =>
                 {
-                    context.cache.set_served(watch.kind, namespace, false);
+                    context.cache.set_outage(watch.kind, namespace, Some(&error));
                 }
                 Err(error) if error.code == ApiError::NOT_FOUND => {
                     bail!(
@@ -88,12 +115,24 @@ async fn fill_cache(
                         && watch.role != Role::Children
                         && context.mode == Mode::Render =>
                 {
-                    context.cache.set_served(watch.kind, namespace, false);
+                    let absent = ApiError { code: ApiError::NOT_FOUND, message: String::new() };
+                    context.cache.set_outage(watch.kind, namespace, Some(&absent));
                 }
                 listed => {
                     let objects =
                         listed.with_context(|| format!("could not list {}", watch.kind.plural))?;
-                    objects.into_iter().for_each(|object| context.cache.remember(Arc::new(object)));
+                    for object in objects {
+                        match watch.role {
+                            Role::Referrers(targets) => {
+                                context.cache.referrers.set(
+                                    &object.key,
+                                    targets.0(&object),
+                                    object.is_terminating,
+                                );
+                            }
+                            _ => context.cache.remember(Arc::new(object)),
+                        }
+                    }
                 }
             }
         }

@@ -94,7 +94,7 @@ impl Writer<'_> {
     pub(super) fn owner_reference(&self) -> Value {
         let key = &self.owner.key;
         json!({
-            "apiVersion": key.kind.api_version,
+            "apiVersion": self.owner.api_version(),
             "kind": key.kind.name,
             "name": key.name,
             "uid": self.owner.uid,

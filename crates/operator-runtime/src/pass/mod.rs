@@ -15,6 +15,7 @@ use async_trait::async_trait;
 use futures::FutureExt;
 use k8s_openapi::jiff::Timestamp;
 use kube::core::ObjectMeta;
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -26,7 +27,10 @@ use crate::cluster::object::{Key, Object};
 use crate::cluster::references::References;
 use crate::cluster::server::Server;
 use crate::operator::Identity;
-use crate::{Failure, Outcome, PAUSED_ANNOTATION, Problem, Reconciler, Subject, is_switched_on};
+use crate::{
+    Event, Failure, Outcome, Outside, PAUSED_ANNOTATION, Preview, Problem, Reconciler, Subject,
+    is_switched_on,
+};
 
 /// Far more rounds than any plan needs, even when it must adopt every child one by one.
 const ROUND_LIMIT: usize = 32;
@@ -41,6 +45,11 @@ pub(crate) struct Context {
     /// The kinds that are cached whoever owns them.
     pub whole_kinds: Vec<Kind>,
     pub mode: Mode,
+    /// The namespaces that the operator works in, or a single `None` for all.
+    pub scopes: Vec<Option<String>>,
+    pub outside: Outside,
+    /// The effects that `render` and `diff` met in place of performing them.
+    pub previews: Mutex<Vec<Preview>>,
 }
 
 /// What a pass leaves for its scheduler.
@@ -63,6 +72,7 @@ pub(crate) struct PassEnd {
 pub(crate) struct Gauges {
     pub values: Vec<(&'static str, i64)>,
     pub ready: bool,
+    pub phase: Option<&'static str>,
     pub certificates: Vec<(String, Timestamp)>,
 }
 
@@ -71,10 +81,17 @@ pub(crate) struct Gauges {
 pub(crate) trait Controller: Send + Sync {
     /// After a failed pass, `is_retry` has names checked by a read before they are created.
     async fn pass(&self, context: &Context, key: &Key, is_retry: bool) -> PassEnd;
+
+    fn drop_state(&self, context: &Context, key: &Key);
 }
 
 #[async_trait]
 impl<R: Reconciler> Controller for R {
+    fn drop_state(&self, context: &Context, key: &Key) {
+        context.references.retain(key, Default::default());
+        self.forget(&key.namespace, &key.name);
+    }
+
     async fn pass(&self, context: &Context, key: &Key, is_retry: bool) -> PassEnd {
         let mut end = PassEnd::default();
         if let Some(finalizer) = R::CHILD_FINALIZER {
@@ -84,17 +101,21 @@ impl<R: Reconciler> Controller for R {
             end.problems.extend(released.unwrap_or_else(timed_out).err());
         }
         let is_in_our_care = |object: &Arc<Object>| {
-            !object.is_terminating || R::FINALIZER.is_some_and(|f| Envelope::of(object).holds(f))
+            !object.is_terminating
+                || self.finalizers().iter().any(|f| Envelope::of(object).holds(f))
         };
         let Some(owner) = context.cache.get(key).filter(is_in_our_care) else {
-            context.references.retain(key, Default::default());
+            self.drop_state(context, key);
             return end;
         };
         let mut writer = Writer::new(context, owner, is_retry);
         let settled = AssertUnwindSafe(settle(self, &mut writer)).catch_unwind();
         let outcome = match tokio::time::timeout(context.deadline, settled).await {
             Ok(Ok(Ok(Some(outcome)))) => outcome,
-            Ok(Ok(Ok(None))) => return end,
+            Ok(Ok(Ok(None))) => {
+                self.drop_state(context, key);
+                return end;
+            }
             Ok(Ok(Err(problem))) => Outcome::Halted(problem),
             Ok(Err(_panic)) => {
                 end.panicked = true;
@@ -139,12 +160,19 @@ impl<R: Reconciler> Controller for R {
                 }
             }
         }
+        let _ = tokio::time::timeout(context.deadline, record_all(&writer, report.notices)).await;
         let until = |at| Timestamp::now().duration_until(at).try_into().unwrap_or_default();
         let follows = (R::RECORDS_PROGRESS && end.has_moved).then_some(Duration::ZERO);
         end.look_again = follows.or(report.recheck_at.map(until));
         let (ready, certificates, values) = (report.ready, report.certificates, report.gauges);
-        end.gauges = Some(Gauges { values, ready, certificates });
+        end.gauges = Some(Gauges { values, ready, phase: report.phase, certificates });
         end
+    }
+}
+
+async fn record_all(writer: &Writer<'_>, events: Vec<Event>) {
+    for event in events {
+        status::record(writer, event).await;
     }
 }
 
@@ -155,7 +183,7 @@ async fn settle<R: Reconciler>(
     reconciler: &R,
     writer: &mut Writer<'_>,
 ) -> Result<Option<Outcome<R::Findings>>, Problem> {
-    let context = writer.context;
+    let (context, finalizers) = (writer.context, reconciler.finalizers());
     let mut failed: Vec<Failure> = Vec::new();
     let mut has_stepped = false;
     for _ in 0..ROUND_LIMIT {
@@ -164,7 +192,7 @@ async fn settle<R: Reconciler>(
             _ => return Ok(None),
         }
         let owner = writer.owner.clone();
-        if owner.is_terminating && R::FINALIZER.is_none() {
+        if owner.is_terminating && !finalizers.iter().any(|f| Envelope::of(&owner).holds(f)) {
             return Ok(None);
         }
         let object: R::Object = owner.parse()?;
@@ -178,8 +206,12 @@ async fn settle<R: Reconciler>(
         }
 
         let changes_before = writer.changes;
-        let finalizer = R::FINALIZER.filter(|_| !owner.is_terminating);
-        match writer.prepare(meta, finalizer, &strays).await {
+        let (finalizer, unwanted) = match reconciler.needs_finalizer(&object) {
+            _ if owner.is_terminating => (None, &[][..]),
+            true => (finalizers.first().copied(), &[][..]),
+            false => (None, finalizers),
+        };
+        match writer.prepare(meta, finalizer, unwanted, &strays).await {
             Err(Interruption::Failed(problem)) => return Err(problem),
             Err(Interruption::Replan) => continue,
             Ok(()) if writer.changes != changes_before => continue,
@@ -216,12 +248,12 @@ async fn settle<R: Reconciler>(
         if must_replan || writer.changes != changes_before {
             continue;
         }
-        if let Some(finalizer) = R::FINALIZER
-            && owner.is_terminating
-            && failures.is_empty()
-        {
-            match writer.release(meta, finalizer).await {
-                Ok(()) => return Ok(None),
+        if owner.is_terminating && failures.is_empty() {
+            match writer.release(meta, finalizers).await {
+                Ok(()) => {
+                    record_all(writer, reconciler.farewell(&object)).await;
+                    return Ok(None);
+                }
                 Err(Interruption::Replan) => continue,
                 Err(Interruption::Failed(problem)) => return Err(problem),
             }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::steps::{Done, Interruption, Writer, failed};
-use crate::Wanted;
 use crate::cluster::object::{Key, Object};
 use crate::cluster::references::Interest;
 use crate::cluster::server::{ApiError, Write};
 use crate::plan::Expected;
+use crate::{Effect, Mode, Problem, Wanted};
 
 fn is_as_expected(live: Option<&Object>, expected: &Expected) -> bool {
     match (live, expected) {
@@ -58,6 +58,30 @@ impl Writer<'_> {
         }
         self.context.cache.forget(key, uid);
         self.context.references.expire(&Interest::Named(key.clone()));
+        Ok(())
+    }
+
+    pub(super) async fn perform(&mut self, effect: &dyn Effect) -> Done {
+        let preview = effect.preview();
+        if self.context.mode != Mode::Run {
+            let mut previews = self.context.previews.lock();
+            if !previews.contains(&preview) {
+                previews.push(preview);
+            }
+            return Ok(());
+        }
+        if self.performed.contains(&preview) {
+            return Ok(());
+        }
+        self.performed.push(preview);
+        let result = tokio::select! {
+            biased;
+            () = self.context.outside.fence.closed() => Err(Problem::transient("this process is not the leader")),
+            result = effect.perform() => result,
+        };
+        result.map_err(Interruption::Failed)?;
+        self.changes += 1;
+        self.has_written = true;
         Ok(())
     }
 

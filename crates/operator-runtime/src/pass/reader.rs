@@ -5,12 +5,15 @@ use std::sync::Arc;
 
 use k8s_openapi::jiff::Timestamp;
 use parking_lot::Mutex;
+use serde_json::Value;
 
 use super::Context;
 use crate::cluster::kind::{Kind, Shared};
 use crate::cluster::object::{Key, Object};
 use crate::cluster::references::Interest;
-use crate::{KubeObject, Problem};
+use crate::cluster::referrers::Targets;
+use crate::cluster::server::ApiError;
+use crate::{KubeObject, Outside, Problem, Referrer, Refers};
 
 /// Which command a pass is part of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,6 +51,10 @@ impl<'a> Reader<'a> {
 
     pub fn mode(&self) -> Mode {
         self.context.mode
+    }
+
+    pub fn outside(&self) -> Outside {
+        self.context.outside.clone()
     }
 
     /// Whether anyone but this operator has written the object's status.
@@ -117,7 +124,54 @@ impl<'a> Reader<'a> {
 
     /// Whether the API of an optional kind is there for us to use.
     pub fn serves<K: KubeObject>(&self) -> bool {
-        self.context.cache.is_served(&self.key::<K>(""))
+        self.api(Kind::of::<K>()) == Ok(true)
+    }
+
+    /// Whether an optional API exists. One that does, or may, and can't be used is a problem.
+    pub fn api(&self, kind: Kind) -> Result<bool, Problem> {
+        match self.context.cache.outage(&self.owner.key.beside(kind, "")) {
+            None => Ok(true),
+            Some(cause) if cause.code == ApiError::NOT_FOUND => Ok(false),
+            Some(cause) => {
+                Err(Problem::waiting(format!("could not list {}: {cause}", kind.plural)))
+            }
+        }
+    }
+
+    /// The objects of a kind, in any namespace, that name this one. A miss proves nothing.
+    pub fn referrers<K: Refers>(&self) -> Vec<Referrer> {
+        self.context.cache.referrers.of(Kind::of::<K>(), &self.owner.key)
+    }
+
+    /// As [`referrers`](Self::referrers), by a live list. An absent API has none.
+    pub async fn live_referrers<K: Refers>(&self) -> Result<Vec<Referrer>, Problem> {
+        let (kind, Targets(targets), key) = (Kind::of::<K>(), Targets::of::<K>(), &self.owner.key);
+        let (target, mut found) = ((key.namespace.to_string(), key.name.to_string()), Vec::new());
+        for scope in &self.context.scopes {
+            let listed = match self.context.server.list(kind, scope.as_deref(), None).await {
+                Err(error) if error.code == ApiError::NOT_FOUND => continue,
+                listed => {
+                    listed.map_err(|e| e.into_problem(format_args!("list {}", kind.plural)))?
+                }
+            };
+            found
+                .extend(listed.iter().filter(|it| targets(it).contains(&target)).map(Referrer::of));
+        }
+        Ok(found)
+    }
+
+    /// As [`children`](Self::children), for a kind that may have no type here.
+    pub fn untyped_children(&self, kind: Kind) -> Vec<Value> {
+        self.context.cache.children(self.owner, kind).iter().map(|child| child.value()).collect()
+    }
+
+    /// As [`referenced`](Self::referenced), for a kind that may have no type here.
+    pub async fn referenced_untyped(
+        &self,
+        kind: Kind,
+        name: &str,
+    ) -> Result<Option<Value>, Problem> {
+        Ok(self.reference(kind, name).await?.map(|object| object.value()))
     }
 
     /// The cached children of one kind, by name. A miss doesn't prove that there is none.
@@ -128,7 +182,7 @@ impl<'a> Reader<'a> {
 
     /// Someone else's object, of a kind that is watched as referenced.
     pub async fn referenced<K: KubeObject>(&self, name: &str) -> Result<Option<K>, Problem> {
-        self.reference::<K>(name).await?.map(|object| object.parse()).transpose()
+        self.reference(Kind::of::<K>(), name).await?.map(|object| object.parse()).transpose()
     }
 
     /// As [`referenced`](Self::referenced), parsed once for each version.
@@ -136,14 +190,14 @@ impl<'a> Reader<'a> {
         &self,
         name: &str,
     ) -> Result<Option<Arc<K>>, Problem> {
-        self.reference::<K>(name).await?.map(|object| object.shared()).transpose()
+        self.reference(Kind::of::<K>(), name).await?.map(|object| object.shared()).transpose()
     }
 
-    async fn reference<K: KubeObject>(&self, name: &str) -> Result<Option<Arc<Object>>, Problem> {
+    async fn reference(&self, kind: Kind, name: &str) -> Result<Option<Arc<Object>>, Problem> {
         if !could_exist(name) {
             return Ok(None);
         }
-        let key = self.key::<K>(name);
+        let key = self.owner.key.beside(kind, name);
         self.register(Interest::Named(key.clone()));
         let object = self.context.references.get(&key, &*self.context.server).await;
         object.map_err(|e| e.into_problem(format_args!("read {} {name}", key.kind.name)))

@@ -49,8 +49,8 @@ pub(super) async fn publish(
 }
 
 /// kube's `Recorder` is not used: it drops a new message that repeats a recent reason.
-async fn record(writer: &Writer<'_>, event: Event) {
-    let (owner, operator) = (&writer.owner, writer.context.identity.name);
+pub(super) async fn record(writer: &Writer<'_>, event: Event) {
+    let (owner, operator) = (&writer.owner, writer.context.identity.event_source);
     let stem: String = owner.key.name.chars().take(200).collect();
     let name =
         format!("{}.{:x}", stem.trim_end_matches(['.', '-']), Timestamp::now().as_nanosecond());
@@ -60,7 +60,7 @@ async fn record(writer: &Writer<'_>, event: Event) {
         "kind": "Event",
         "metadata": {"name": name},
         "involvedObject": {
-            "apiVersion": owner.key.kind.api_version,
+            "apiVersion": owner.api_version(),
             "kind": owner.key.kind.name,
             "namespace": owner.key.namespace,
             "name": owner.key.name,
@@ -76,7 +76,10 @@ async fn record(writer: &Writer<'_>, event: Event) {
         "count": 1,
     });
     let key = owner.key.beside(Kind::of::<core::Event>(), &name);
-    if let Err(error) = writer.context.server.write(&key, Write::Create, &body).await {
+    if let Err(error) = writer.context.server.write(&key, Write::Create, &body).await
+        // A namespace on its way out takes no new object.
+        && !error.message.ends_with("because it is being terminated")
+    {
         warn!(reason = event.reason, cause = %error, "could not record an event");
     }
 }

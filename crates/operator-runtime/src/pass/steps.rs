@@ -10,7 +10,7 @@ use super::Context;
 use crate::cluster::object::{Key, Object};
 use crate::cluster::server::{ApiError, Write};
 use crate::plan::{Action, Expected};
-use crate::{DIGEST_ANNOTATION, Group, Problem, Step, Wanted, json};
+use crate::{DIGEST_ANNOTATION, Group, Preview, Problem, Step, Wanted, json};
 
 /// No child can have this version, so an apply that demands it creates or fails, as a POST would.
 /// Unlike a POST it records our fields as applied, which lets a later apply remove them.
@@ -25,6 +25,8 @@ pub(super) struct Writer<'a> {
     pub has_written: bool,
     /// What live reads have confirmed in this round.
     pub confirmed: Vec<(Key, Expected)>,
+    /// The effects of this pass.
+    pub performed: Vec<Preview>,
     /// Off for create-once children: one left by an earlier owner is no work of this one.
     pub takes_orphans: bool,
 }
@@ -50,8 +52,17 @@ pub(super) fn pinned(mut body: Value, object: &Object) -> Value {
 
 impl<'a> Writer<'a> {
     pub fn new(context: &'a Context, owner: Arc<Object>, is_retry: bool) -> Self {
-        let (changes, has_written, confirmed) = Default::default();
-        Self { context, owner, is_retry, changes, has_written, confirmed, takes_orphans: true }
+        let (changes, has_written, confirmed, performed) = Default::default();
+        Self {
+            context,
+            owner,
+            is_retry,
+            changes,
+            has_written,
+            confirmed,
+            performed,
+            takes_orphans: true,
+        }
     }
 
     /// What must precede any step: our finalizer on the owner, and our label on its children.
@@ -59,11 +70,14 @@ impl<'a> Writer<'a> {
         &mut self,
         meta: &ObjectMeta,
         finalizer: Option<&str>,
+        unwanted: &[&str],
         strays: &[Arc<Object>],
     ) -> Done {
         let held = || meta.finalizers.iter().flatten().map(String::as_str);
         if let Some(finalizer) = finalizer.filter(|ours| !held().any(|held| held == *ours)) {
             self.set_finalizers(held().chain([finalizer]).collect()).await?;
+        } else if held().any(|held| unwanted.contains(&held)) {
+            self.release(meta, unwanted).await?;
         }
         for stray in strays {
             self.adopt(stray).await?;
@@ -71,9 +85,9 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    pub async fn release(&mut self, meta: &ObjectMeta, finalizer: &str) -> Done {
+    pub async fn release(&mut self, meta: &ObjectMeta, finalizers: &[&str]) -> Done {
         let held = meta.finalizers.iter().flatten().map(String::as_str);
-        self.set_finalizers(held.filter(|held| *held != finalizer).collect()).await
+        self.set_finalizers(held.filter(|held| !finalizers.contains(held)).collect()).await
     }
 
     async fn set_finalizers(&mut self, finalizers: Vec<&str>) -> Done {
@@ -96,6 +110,7 @@ impl<'a> Writer<'a> {
             self.takes_orphans = !matches!(action, Action::CreateOnce(_));
             match action {
                 Action::Confirm { key, state } => self.confirm(key, state).await?,
+                Action::Effect(effect) => self.perform(&**effect).await?,
                 Action::CreateUnowned(wanted) => self.create_unowned(wanted).await?,
                 Action::DeleteReferenced { key, uid } => self.delete_referenced(key, uid).await?,
                 Action::Apply(wanted) | Action::CreateOnce(wanted) => {

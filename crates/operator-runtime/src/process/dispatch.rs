@@ -105,7 +105,9 @@ impl Worker {
         loop {
             let key = self.queue.next().await;
             self.histories.lock().remove(&key);
-            self.context.references.retain(&key, Default::default());
+            if let Some(controller) = self.operator.controller_of(key.kind) {
+                controller.drop_state(&self.context, &key);
+            }
             self.queue.finish(key, None);
         }
     }

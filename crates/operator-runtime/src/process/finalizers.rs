@@ -55,13 +55,15 @@ fn held_kinds(
     registration: &Registration,
     identity: &Identity,
 ) -> Vec<(Kind, &'static str, Label)> {
-    let held = registration.watches.iter().filter_map(|watch| match watch.role {
-        Role::Reconciled => Some((watch.kind, registration.finalizer?, None)),
-        Role::Children => {
-            let label = Some((MANAGED_BY_LABEL, identity.name));
-            Some((watch.kind, registration.child_finalizer?, label))
-        }
-        Role::Shared { .. } | Role::Referenced { .. } => None,
+    let held = registration.watches.iter().flat_map(|watch| {
+        let (finalizers, label) = match watch.role {
+            Role::Reconciled => (registration.finalizers, None),
+            Role::Children => {
+                (registration.child_finalizer.as_slice(), Some((MANAGED_BY_LABEL, identity.name)))
+            }
+            _ => (&[][..], None),
+        };
+        finalizers.iter().map(move |finalizer| (watch.kind, *finalizer, label))
     });
     held.collect()
 }

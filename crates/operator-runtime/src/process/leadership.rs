@@ -118,7 +118,7 @@ impl Candidate {
             let read = |text| json::parse::<Lease>(text).map_err(|_| ApiError::malformed_reply());
             let lease = match change {
                 Change::Listed(text) => return read(text).map(|lease| listed = Some(lease)),
-                Change::ListStarted | Change::Unavailable => {
+                Change::ListStarted | Change::Unavailable(_) => {
                     listed = None;
                     return Ok(());
                 }

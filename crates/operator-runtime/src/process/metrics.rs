@@ -54,6 +54,8 @@ pub(crate) struct Metrics {
     leadership: Family<Labels, Gauge>,
     ready: Family<Labels, Gauge>,
     expiry: Family<Labels, Gauge>,
+    by_phase: Family<Labels, Gauge>,
+    phases: Mutex<HashMap<Key, &'static str>>,
     /// The operator's own gauges of each object, by name.
     own: HashMap<&'static str, Family<Labels, Gauge>>,
     certificates: Mutex<HashMap<Key, Vec<Labels>>>,
@@ -111,6 +113,8 @@ impl Metrics {
             leadership: register(r, "leader_election_master_status", "1 while holding the Lease"),
             ready: register(r, "quintet_resource_ready", "1 if the resource is ready, else 0"),
             expiry: register(r, "quintet_certificate_expiry_timestamp_seconds", "When it expires"),
+            by_phase: register(r, "quintet_resources", "Resources in each phase"),
+            phases: Mutex::default(),
             resident_bytes: register(r, "process_resident_memory_bytes", "Resident memory"),
             cpu_seconds: register(r, "process_cpu_seconds", "User and system CPU time"),
             own: HashMap::new(),
@@ -176,6 +180,19 @@ impl Metrics {
         };
         self.passes.get_or_create(&result(key.kind, name)).inc();
         self.measure_object(key, end);
+        self.count_phase(key, end.gauges.as_ref().and_then(|gauges| gauges.phase));
+    }
+
+    fn count_phase(&self, key: &Key, phase: Option<&'static str>) {
+        let old = match phase {
+            Some(phase) => self.phases.lock().insert(key.clone(), phase),
+            None => self.phases.lock().remove(key),
+        };
+        for (phase, change) in old.map(|old| (old, -1)).into_iter().chain(phase.map(|new| (new, 1)))
+        {
+            let labels = vec![("kind", key.kind.name.into()), ("phase", phase.into())];
+            self.by_phase.get_or_create(&labels).inc_by(change);
+        }
     }
 
     fn measure_object(&self, key: &Key, end: &PassEnd) {
@@ -217,6 +234,8 @@ impl Metrics {
     pub fn forget_all_objects(&self) {
         self.ready.clear();
         self.expiry.clear();
+        self.by_phase.clear();
+        self.phases.lock().clear();
         self.own.values().for_each(Family::clear);
         self.certificates.lock().clear();
     }

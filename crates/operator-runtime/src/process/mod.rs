@@ -25,13 +25,13 @@ use self::http::Health;
 use self::leadership::{Candidate, Fence};
 use self::metrics::Metrics;
 use self::queue::Queue;
-use crate::Mode;
 use crate::cli::RunFlags;
 use crate::cluster::Wake;
 use crate::cluster::cache::Cache;
 use crate::cluster::live::LiveServer;
 use crate::operator::Assembly;
 use crate::pass::Context;
+use crate::{Mode, Outside};
 
 pub(crate) async fn run(operator: Assembly, flags: RunFlags) -> anyhow::Result<ExitCode> {
     let RunFlags { workers, connection, election, telemetry, timers } = flags;
@@ -50,10 +50,16 @@ pub(crate) async fn run(operator: Assembly, flags: RunFlags) -> anyhow::Result<E
     });
     let fence =
         Arc::new(if election.leader_elect { Fence::default() } else { Fence::always_open() });
-    let cache = Arc::new(Cache::new(operator.kinds(), wake));
+    let cache = Arc::new(Cache::new(operator.kinds(), wake.clone()));
+    let fenced = server.fenced_by(fence.clone());
+    let live = Some((fenced.clone(), timers));
+    let outside = Outside { identity, fence: fence.clone(), wake, server: Arc::new(fenced), live };
     let context = Arc::new(Context {
         identity,
-        server: Arc::new(server.fenced_by(fence.clone())),
+        server: outside.server.clone(),
+        outside,
+        scopes: connection.scopes(),
+        previews: Default::default(),
         references: cache.references.clone(),
         cache,
         mode: Mode::Run,
@@ -61,8 +67,7 @@ pub(crate) async fn run(operator: Assembly, flags: RunFlags) -> anyhow::Result<E
         deadline: timers.pass_timeout,
     });
 
-    let (watchers, synced) =
-        watches::all(&operator, &connection.scopes(), &server, &context, timers);
+    let (watchers, synced) = watches::all(&operator, &server, &context, timers);
     let mut background = JoinSet::new();
     let (resign, resigned) = oneshot::channel();
     let mut candidacy = JoinSet::new();

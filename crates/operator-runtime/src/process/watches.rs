@@ -13,6 +13,7 @@ use crate::cli::Timers;
 use crate::cluster::cache::Cache;
 use crate::cluster::kind::{Kind, Role};
 use crate::cluster::live::LiveServer;
+use crate::cluster::referrers;
 use crate::cluster::server::ApiError;
 use crate::cluster::watch::{Change, Consumer, Source, Watcher};
 use crate::operator::Assembly;
@@ -35,7 +36,7 @@ impl Synced {
         self.0.send_modify(|pending| *pending += 1);
         let mut counter = Some(self.0.clone());
         Box::new(move |change| {
-            let is_filled = matches!(change, Change::ListEnded(_) | Change::Unavailable);
+            let is_filled = matches!(change, Change::ListEnded(_) | Change::Unavailable(_));
             consumer(change)?;
             if let Some(counter) = counter.take_if(|_| is_filled) {
                 counter.send_modify(|pending| *pending -= 1);
@@ -47,7 +48,6 @@ impl Synced {
 
 pub(super) fn all(
     operator: &Assembly,
-    scopes: &[Option<String>],
     server: &LiveServer,
     context: &Context,
     timers: Timers,
@@ -59,9 +59,9 @@ pub(super) fn all(
     };
     for watch in operator.watches() {
         let (kind, mut waiting_for_crd) = (watch.kind, Vec::new());
-        for namespace in watch.scopes(scopes) {
+        for namespace in watch.scopes(&context.scopes) {
             let mut source = Source::new(kind, namespace.clone());
-            source.is_optional = watch.is_optional;
+            (source.is_optional, source.is_fallible) = (watch.is_optional, watch.is_fallible);
             waiting_for_crd.push(source.crd_changed.clone());
             let consumer = match watch.role {
                 Role::Reconciled => context.cache.clone().consumer(kind, namespace.clone()),
@@ -73,6 +73,15 @@ pub(super) fn all(
                     source.label_selector =
                         Some(format!("{MANAGED_BY_LABEL}={}", operator.identity.name));
                     context.cache.clone().consumer(kind, namespace.clone())
+                }
+                Role::Referrers(targets) => {
+                    let consumer = referrers::consumer(
+                        context.cache.clone(),
+                        kind,
+                        namespace.clone(),
+                        targets,
+                    );
+                    with_availability(consumer, context.cache.clone(), kind, namespace.clone())
                 }
                 Role::Referenced { label } => {
                     source.label_selector = label.map(String::from);
@@ -108,8 +117,10 @@ fn with_availability(
     namespace: Option<String>,
 ) -> Consumer {
     Box::new(move |change| {
-        if matches!(change, Change::ListEnded(_) | Change::Unavailable) {
-            cache.set_served(kind, namespace.as_deref(), !matches!(change, Change::Unavailable));
+        match change {
+            Change::ListEnded(_) => cache.set_outage(kind, namespace.as_deref(), None),
+            Change::Unavailable(cause) => cache.set_outage(kind, namespace.as_deref(), Some(cause)),
+            _ => {}
         }
         inner(change)
     })
@@ -136,6 +147,7 @@ fn status_schema(crd: &str, version: &str) -> serde_json::Result<serde_json::Val
     #[derive(Deserialize)]
     struct Version<'a> {
         name: String,
+        served: bool,
         #[serde(borrow)]
         schema: Option<&'a RawValue>,
     }
@@ -147,7 +159,9 @@ fn status_schema(crd: &str, version: &str) -> serde_json::Result<serde_json::Val
         Ok(text)
     }
     let versions: Vec<Version> = serde_json::from_str(descend(crd, &["spec", "versions"])?)?;
-    let schema = versions.into_iter().find(|v| v.name == version).and_then(|v| v.schema);
+    // Where ours isn't served, an older version stands in for it.
+    let served = versions.into_iter().filter(|v| v.served);
+    let schema = served.max_by_key(|v| v.name == version).and_then(|v| v.schema);
     let schema = schema.map_or("null", RawValue::get);
     serde_json::from_str(descend(schema, &["openAPIV3Schema", "properties", "status"])?)
 }

@@ -36,7 +36,7 @@ impl Reconciler for Samples {
     type Observed = Observed;
     type Findings = Findings;
 
-    const FINALIZER: Option<&'static str> = Some("quintet-operators.dev/sample");
+    const FINALIZERS: &'static [&'static str] = &["quintet-operators.dev/sample"];
 
     fn watches() -> Vec<Watch> {
         vec![
