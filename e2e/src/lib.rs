@@ -27,6 +27,7 @@ mod audit;
 pub mod cargo;
 mod certificates;
 mod chart;
+pub mod cloudflare;
 mod control_plane;
 pub mod dataplane;
 mod identity;
