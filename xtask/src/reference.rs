@@ -10,11 +10,12 @@ use crate::{
 pub fn page(operator: &str, crds: &[Value]) -> String {
     let mut blocks = vec![format!("# {operator}: field reference")];
     for crd in crds {
-        for version in items(&crd["spec"]["versions"]) {
-            let root = schema::of(version);
+        let all_versions = items(&crd["spec"]["versions"]);
+        for versions in all_versions.chunk_by(|one, next| schema::of(one) == schema::of(next)) {
+            let root = schema::of(&versions[0]);
             blocks.push(format!("## {}", text(&crd["spec"]["names"]["kind"])));
             blocks.extend(root["description"].as_str().map(prose));
-            blocks.push(summary(&crd["spec"], version));
+            blocks.push(summary(&crd["spec"], versions));
             for (name, node) in schema::own_fields(root) {
                 add_sections(name, node, &mut blocks);
             }
@@ -23,13 +24,15 @@ pub fn page(operator: &str, crds: &[Value]) -> String {
     blocks.join("\n\n") + "\n"
 }
 
-fn summary(spec: &Value, version: &Value) -> String {
-    let (group, version) = (text(&spec["group"]), text(&version["name"]));
+/// For `versions` that share a schema.
+fn summary(spec: &Value, versions: &[Value]) -> String {
+    let qualified = |it: &Value| format!("`{}/{}`", text(&spec["group"]), text(&it["name"]));
+    let versions = versions.iter().map(qualified).collect::<Vec<_>>().join(", ");
     let names = &spec["names"];
     let spellings = [&names["plural"]].into_iter().chain(items(&names["shortNames"]));
     format!(
         "| API version | Scope | Names for kubectl |\n|---|---|---|\n\
-         | `{group}/{version}` | {} | {} |",
+         | {versions} | {} | {} |",
         text(&spec["scope"]),
         code_list(spellings)
     )
@@ -128,6 +131,15 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn versions_with_one_schema_are_described_once() {
+        let versions = json!([{"name": "v1"}, {"name": "v1alpha1"}]);
+        let spec = json!({"group": "g", "names": {"kind": "Thing"}, "versions": versions});
+        let page = page("things", &[json!({"spec": spec})]);
+        assert_eq!(page.matches("## Thing").count(), 1);
+        assert!(page.contains("| `g/v1`, `g/v1alpha1` |"), "{page}");
+    }
 
     #[test]
     fn our_objects_get_a_table_and_embedded_ones_a_row() {

@@ -64,10 +64,15 @@ pub async fn run(operators: &[&'static Operator], corpus: Option<&Path>) -> Resu
     Ok(())
 }
 
-/// The CRDs in a corpus that are of our API groups, with their files. It may hold others' too.
+/// The CRDs in a corpus that are of our API groups, with their files. It may hold others' too,
+/// and files named `standin-*`, which are not upstream's.
 pub fn upstream_crds(folder: &Path, ours: &[Value]) -> Result<Vec<(PathBuf, Value)>> {
     let mut found = Vec::new();
-    for file in manifest::files_under(&folder.join("crds"))? {
+    let mut files = manifest::files_under(&folder.join("crds"))?;
+    files.retain(|file| {
+        !file.file_name().unwrap_or_default().to_string_lossy().starts_with("standin-")
+    });
+    for file in files {
         for crd in manifest::read::<Value>(&file)? {
             if ours.iter().any(|our| our["spec"]["group"] == crd["spec"]["group"]) {
                 found.push((file.clone(), crd));
