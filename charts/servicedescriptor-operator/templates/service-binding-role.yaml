@@ -1,0 +1,14 @@
+{{- if .Values.bindings.enabled }}
+# Bound to nobody here: a Service Binding controller gathers its rights by this label.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "common.qualifiedName" . }}:service-binding
+  labels:
+    {{- include "common.labels" . | nindent 4 }}
+    servicebinding.io/controller: "true"
+rules:
+  - apiGroups: [apps.kubeblocks.io]
+    resources: [servicedescriptors]
+    verbs: [get, list, watch]
+{{- end }}
