@@ -22,6 +22,10 @@ spec:
     metadata:
       labels:
         {{- include "common.labels" . | nindent 8 }}
+      {{- with include "operator.podAnnotations" . | trim }}
+      annotations:
+        {{- nindent 8 . }}
+      {{- end }}
     spec:
       serviceAccountName: {{ include "common.name" . }}
       # Every flag has a variable, which a Service's name must not set.
@@ -35,6 +39,10 @@ spec:
       {{- if get $.Values . }}
       {{- pick $.Values . | toYaml | nindent 6 }}
       {{- end }}
+      {{- end }}
+      {{- with include "operator.volumes" . | trim }}
+      volumes:
+        {{- nindent 8 . }}
       {{- end }}
       containers:
         - name: operator
@@ -56,9 +64,13 @@ spec:
             {{- range concat (include "operator.args" . | fromYamlArray) (.Values.extraArgs | default list) }}
             - {{ quote . }}
             {{- end }}
-          {{- with .Values.extraEnv }}
+          {{- with concat (include "operator.env" . | fromYamlArray) (.Values.extraEnv | default list) }}
           env:
             {{- toYaml . | nindent 12 }}
+          {{- end }}
+          {{- with include "operator.volumeMounts" . | trim }}
+          volumeMounts:
+            {{- nindent 12 . }}
           {{- end }}
           ports:
             - {name: metrics, containerPort: 8080}

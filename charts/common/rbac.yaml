@@ -8,7 +8,7 @@ metadata:
 
 {{- $name := include "common.qualifiedName" . }}
 {{- $rules := include "operator.rules" . }}
-{{- range .Values.watchNamespaces }}
+{{- range include "operator.namespaces" . | fromYamlArray }}
 {{- include "common.grant" (dict "root" $ "name" $name "namespace" . "rules" $rules) }}
 {{- else }}
 {{- include "common.grant" (dict "root" $ "name" $name "rules" $rules) }}
