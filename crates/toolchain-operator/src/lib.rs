@@ -1,1 +1,10 @@
+//! Runs a registration service from a `ToolchainConfig`, and keeps member clusters' config in sync.
+//!
+//! This library is internal to the workspace and has no stable API.
 
+pub mod api;
+mod controller;
+mod plan;
+mod settings;
+
+pub use controller::operator;

@@ -170,7 +170,12 @@ impl Object {
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Problem> {
-        json::parse(&self.json).map_err(|cause| {
+        let parsed = json::parse(&self.json).or_else(|cause| {
+            // As in Go, an absent spec is an empty one.
+            let rest = self.json.strip_prefix('{').filter(|_| cause == "missing field `spec`");
+            rest.and_then(|rest| json::parse(&format!(r#"{{"spec":{{}},{rest}"#)).ok()).ok_or(cause)
+        });
+        parsed.map_err(|cause| {
             let (kind, name) = (self.key.kind.name, &self.key.name);
             Problem::invalid(format!("{kind} {name} can't be read: {cause}; correct that field"))
         })

@@ -1,0 +1,265 @@
+//! The passes over a ToolchainCluster: its credentials, its health, and its MemberOperatorConfig.
+
+use std::sync::Arc;
+
+use k8s_openapi::api::core::v1::Secret;
+use k8s_openapi::jiff::Timestamp;
+use kube::{Config, ResourceExt};
+use kube_builders::Digest;
+use operator_runtime::{
+    Event, Group, Mode, Outcome, PAUSED_ANNOTATION, Plan, Problem, Reader, Reconciler, Remedy,
+    Report, Step, Subject, Watch, async_trait, is_switched_on,
+};
+
+use super::DIFFERENCES;
+use super::link::{Link, Write};
+use super::roster::{Contact, Roster, member_names, revision};
+use crate::api::{
+    CONFIG_NAME, MemberState, ToolchainCluster, ToolchainClusterStatus, ToolchainConfig,
+};
+use crate::plan::cluster_status::{self, Health};
+use crate::plan::config_status::{MemberEnd, MemberResult};
+use crate::plan::members::kubeconfig::{self, Access, Target};
+use crate::plan::members::{self, Decision, Fault, Situation, View, specs};
+use crate::settings::{MemberTimers, Settings};
+
+const KUBECONFIG_KEY: &str = "kubeconfig";
+const SYNCED: (&str, &str) =
+    ("quintet_toolchain_member_synced", "1 if the member has the wanted spec, else 0");
+
+pub struct Clusters {
+    timers: MemberTimers,
+    only_observes: bool,
+    roster: Arc<Roster>,
+}
+
+pub struct Observed {
+    config: Option<Arc<ToolchainConfig>>,
+    contact: Contact,
+    view: View,
+    twins: Option<Vec<String>>,
+    mode: Mode,
+    now: Timestamp,
+}
+
+pub struct Findings {
+    contact: Contact,
+    decision: Decision,
+    /// Absent while the member is undecided, or there is no ToolchainConfig.
+    result: Option<MemberResult>,
+    config: Option<Arc<ToolchainConfig>>,
+}
+
+impl Clusters {
+    pub fn new(settings: &Settings, roster: Arc<Roster>) -> Self {
+        Self { timers: settings.members, only_observes: settings.observe_only, roster }
+    }
+
+    /// Keeps the link that the member has, unless its kubeconfig has changed.
+    async fn contact(&self, cluster: &ToolchainCluster, reader: &Reader<'_>) -> Contact {
+        let (namespace, name) = (cluster.namespace().unwrap_or_default(), cluster.name_any());
+        let known = self.roster.contact(&namespace, &name).and_then(Result::ok);
+        let secret_name = &cluster.spec.secret_ref.name;
+        let fault = |cause: &str| {
+            Fault::new(
+                MemberState::Misconfigured,
+                format!("Secret {secret_name}, named by spec.secretRef.name: {cause}"),
+            )
+        };
+        let outside = reader.outside();
+        let wake = move || outside.wake::<ToolchainCluster>(&namespace, &name);
+        let secret = match reader.referenced_shared::<Secret>(secret_name).await {
+            Ok(Some(secret)) => secret,
+            // Kubeconfigs are rarely kept beside manifests, and the member's spec needs none.
+            Ok(None) if reader.mode() == Mode::Render => {
+                let target = Target {
+                    server: cluster.name_any(),
+                    namespace: "<from the kubeconfig>".into(),
+                };
+                return Ok(known
+                    .unwrap_or_else(|| Link::new(String::new(), target, None, self.timers, wake)));
+            }
+            Ok(None) => return Err(fault("it does not exist; create it, with the key kubeconfig")),
+            // A hiccup of the host says nothing against the credentials in use.
+            Err(problem) => return known.ok_or_else(|| fault(&problem.message)),
+        };
+        let bytes = secret.data.as_ref().and_then(|data| data.get(KUBECONFIG_KEY));
+        let bytes = &bytes.ok_or_else(|| fault("it has no key kubeconfig; add it"))?.0;
+        let digest = Digest::new().add(bytes).finish();
+        if let Some(link) = known.filter(|link| link.digest == digest) {
+            return Ok(link);
+        }
+
+        let Access { kubeconfig, target, warnings } =
+            kubeconfig::check(bytes).map_err(|it| fault(&it))?;
+        let mut remote = None;
+        if reader.mode() != Mode::Render {
+            let unusable = "its certificates, key, token or proxy can't be used; check that each `-data` field is PEM in base64";
+            let config = Config::from_custom_kubeconfig(kubeconfig, &Default::default()).await;
+            let connected = config
+                .ok()
+                .and_then(|it| reader.outside().connect(it, self.timers.member_timeout).ok());
+            remote = Some(connected.ok_or_else(|| fault(unusable))?);
+        }
+        let link = Link::new(digest, target, remote, self.timers, wake);
+        for (reason, message) in warnings {
+            tracing::warn!("{message}");
+            link.state.lock().notices.push(Event::warning(reason, message));
+        }
+        if reader.mode() == Mode::Run {
+            link.start();
+        }
+        Ok(link)
+    }
+}
+
+#[async_trait]
+impl Reconciler for Clusters {
+    type Object = ToolchainCluster;
+    type Status = ToolchainClusterStatus;
+    type Observed = Observed;
+    type Findings = Findings;
+
+    const GAUGES: &'static [(&'static str, &'static str)] = &[SYNCED, DIFFERENCES];
+
+    fn watches() -> Vec<Watch> {
+        vec![Watch::referenced::<Secret>()]
+    }
+
+    fn forget(&self, namespace: &str, name: &str) {
+        self.roster.remove(namespace, name);
+    }
+
+    async fn observe(
+        &self,
+        cluster: &ToolchainCluster,
+        reader: &Reader<'_>,
+    ) -> Result<Observed, Problem> {
+        let contact = self.contact(cluster, reader).await;
+        let mut view = View::default();
+        if let Ok(link) = &contact {
+            if reader.mode() != Mode::Run && link.state.lock().view.sight.is_none() {
+                link.look().await;
+            }
+            view = link.state.lock().view.clone();
+        }
+        let twins = self.roster.enrol(cluster, &contact, &member_names(reader), reader.outside());
+        // One that can't be read says so in its own status.
+        let config = reader.one::<ToolchainConfig>(CONFIG_NAME).ok().flatten();
+        let config = config.filter(|config| config.metadata.deletion_timestamp.is_none());
+        Ok(Observed { config, contact, view, twins, mode: reader.mode(), now: reader.now() })
+    }
+
+    fn plan(&self, cluster: &ToolchainCluster, seen: &Observed) -> Plan<Findings> {
+        let (name, contact) = (cluster.name_any(), seen.contact.clone());
+        let mut findings = Findings {
+            contact,
+            decision: Decision::Undecided,
+            result: None,
+            config: seen.config.clone(),
+        };
+        let Some(config) = &seen.config else {
+            let groups = seen.contact.as_ref().err().map(|fault| blocked(fault, seen.mode));
+            return Plan { groups: Vec::from_iter(groups), findings };
+        };
+        let (decision, source) = members::decide(&Situation {
+            name: &name,
+            config,
+            is_paused: is_switched_on(&cluster.metadata, PAUSED_ANNOTATION),
+            view: seen.contact.as_ref().map(|_| &seen.view),
+            twins: seen.twins.as_deref(),
+            now: seen.now,
+        });
+        let (group, end) = match (decision.clone(), &seen.contact) {
+            (Decision::Write { .. }, _) if self.only_observes && seen.mode == Mode::Run => {
+                let problem = Problem::waiting(
+                    "would write the member's MemberOperatorConfig; `diff` shows how",
+                );
+                (Some(Group::blocked("member", problem)), None)
+            }
+            (Decision::Write { spec, over }, Ok(link)) => {
+                let write = Step::effect(Write { member: name, link: link.clone(), spec, over });
+                // A simulation performs nothing, and reports as if it had.
+                (
+                    Some(Group::new("member", [write])),
+                    (seen.mode != Mode::Run).then_some(MemberEnd::Synced),
+                )
+            }
+            (Decision::Failed { fault, .. }, _) => {
+                (Some(blocked(&fault, seen.mode)), Some(MemberEnd::Failed(fault)))
+            }
+            (Decision::InSync, _) => (None, Some(MemberEnd::Synced)),
+            (Decision::Paused, _) => (None, Some(MemberEnd::Paused)),
+            (Decision::Undecided | Decision::Write { .. }, _) => (None, None),
+        };
+        findings.result =
+            end.map(|end| MemberResult { config: revision(config), source, end, changed_at: None });
+        findings.decision = decision;
+        Plan { groups: Vec::from_iter(group), findings }
+    }
+
+    fn report(
+        &self,
+        subject: Subject<ToolchainClusterStatus>,
+        outcome: Outcome<Findings>,
+    ) -> Report<ToolchainClusterStatus> {
+        let Subject { meta, status, now } = subject;
+        let (namespace, name) = (meta.namespace.unwrap_or_default(), meta.name.unwrap_or_default());
+        let untouched =
+            |is_ready| Report { is_untouched: true, ..Report::new(Default::default(), is_ready) };
+        let keeps_status = self.timers.member_health && !self.only_observes;
+        let (status, heartbeat) =
+            (status.unwrap_or_default(), self.timers.member_heartbeat_interval);
+        let findings = match outcome {
+            Outcome::Carried { findings, .. } | Outcome::Paused(findings) => findings,
+            Outcome::Halted(problem) if keeps_status && problem.remedy == Remedy::Edit => {
+                let health = Health::Unreachable(problem.message);
+                return cluster_status::report(status, &health, None, heartbeat, now);
+            }
+            Outcome::Halted(_) => return untouched(false),
+        };
+        let Findings { contact, decision, result, config } = findings;
+        let is_synced = decision == Decision::InSync;
+        let (health, changed_at, notices) = match &contact {
+            Err(fault) => (Some(Health::Unreachable(fault.message.clone())), None, Vec::new()),
+            Ok(link) => {
+                let state = &mut *link.state.lock();
+                if let Some(config) = config.filter(|_| is_synced) {
+                    state.kept = Some(specs::of_member(&config, &name).0);
+                }
+                (state.health.clone(), state.changed_at, std::mem::take(&mut state.notices))
+            }
+        };
+        if let Some(result) = result {
+            self.roster.publish(&namespace, &name, MemberResult { changed_at, ..result });
+        }
+
+        let mut report = match health {
+            Some(health) if keeps_status => {
+                let target = contact.as_ref().ok().map(|link| &link.target);
+                cluster_status::report(status, &health, target, heartbeat, now)
+            }
+            health => untouched(health.map_or(is_synced, |health| health == Health::Ready)),
+        };
+        if !matches!(decision, Decision::Undecided | Decision::Paused) {
+            report.gauges.push((SYNCED.0, is_synced.into()));
+            report.gauges.extend(self.only_observes.then(|| (DIFFERENCES.0, (!is_synced).into())));
+        }
+        if let Decision::Failed { retry_at, .. } = decision {
+            report.recheck_at = report.recheck_at.into_iter().chain(retry_at).min();
+        }
+        if !self.only_observes {
+            report.notices = notices;
+        }
+        report
+    }
+}
+
+/// The link retries by itself. Offline, a member that can't be compared must fail the command.
+fn blocked(fault: &Fault, mode: Mode) -> Group {
+    let problem = match mode {
+        Mode::Run => Problem::waiting(&fault.message),
+        Mode::Diff | Mode::Render => Problem::transient(&fault.message),
+    };
+    Group::blocked("member", problem)
+}

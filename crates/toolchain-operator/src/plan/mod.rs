@@ -1,0 +1,9 @@
+//! Pure decisions: one part for the registration service, one for members, and their status.
+
+pub mod cluster_status;
+mod conditions;
+pub mod config_status;
+pub mod members;
+pub mod service;
+#[cfg(test)]
+mod tests;
