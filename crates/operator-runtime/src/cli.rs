@@ -51,25 +51,34 @@ pub(crate) enum Command<Settings: Args> {
     },
     /// Remove the operator's finalizers from all its objects, after it has been uninstalled
     ReleaseFinalizers(Connection),
+    #[command(skip)]
+    Own(clap::ArgMatches),
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Cluster")]
-pub(crate) struct Connection {
+pub struct ClusterFlags {
     /// The kubeconfig to use [default: ~/.kube/config, else the pod's ServiceAccount]
     #[arg(long, env, value_name = "FILE")]
     kubeconfig: Option<std::ffi::OsString>,
     /// The kubeconfig's context to use
     #[arg(long, env = "KUBE_CONTEXT", value_name = "NAME")]
-    pub context: Option<String>,
+    pub(crate) context: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Cluster")]
+pub(crate) struct Connection {
+    #[command(flatten)]
+    pub cluster: ClusterFlags,
     /// The namespaces to work in, separated by commas [default: all]
     #[arg(long, short = 'n', env, value_name = "NAMES", value_delimiter = ',', value_parser = namespace)]
     watch_namespaces: Vec<String>,
 }
 
-impl Connection {
+impl ClusterFlags {
     /// The files to merge. As with kubectl, some of a list may be absent.
-    pub fn kubeconfig_files(&self) -> Vec<PathBuf> {
+    pub(crate) fn kubeconfig_files(&self) -> Vec<PathBuf> {
         let given = self.kubeconfig.iter().flat_map(std::env::split_paths);
         let mut files: Vec<_> = given.filter(|file| !file.as_os_str().is_empty()).collect();
         if files.iter().any(|file| file.exists()) {
@@ -77,7 +86,9 @@ impl Connection {
         }
         files
     }
+}
 
+impl Connection {
     /// One entry for each namespace, or a single `None` for all.
     pub fn scopes(&self) -> Vec<Option<String>> {
         let named = self.watch_namespaces.iter().filter(|name| !name.is_empty());
@@ -217,6 +228,7 @@ pub(crate) struct Dialect {
     /// By flag. The last one counts.
     pub defaults: Vec<(&'static str, &'static str)>,
     pub has_one_namespace: bool,
+    pub add_own_commands: Option<fn(clap::Command) -> clap::Command>,
 }
 
 impl Dialect {
@@ -236,15 +248,20 @@ pub(crate) fn parse<Settings: Args>(
     dialect: &Dialect,
     has_finalizers: bool,
 ) -> Command<Settings> {
+    let add_own_commands = dialect.add_own_commands.unwrap_or(std::convert::identity);
     let mut command = dialect
-        .adapt(Cli::<Settings>::command())
+        .adapt(add_own_commands(Cli::<Settings>::command()))
         .name(identity.name)
         .version(identity.version)
         .about(identity.about)
         .long_about(None)
         .mut_subcommands(|command| dialect.adapt(command))
         .mut_subcommand("release-finalizers", |release| release.hide(!has_finalizers));
-    let cli = Cli::<Settings>::from_arg_matches(&command.get_matches_mut());
+    let matches = command.get_matches_mut();
+    if matches.subcommand_name().is_some_and(|name| !Command::<Settings>::has_subcommand(name)) {
+        return Command::Own(matches);
+    }
+    let cli = Cli::<Settings>::from_arg_matches(&matches);
     let Cli { command: chosen, flags, settings } =
         cli.unwrap_or_else(|e| e.format(&mut command).exit());
     let chosen = chosen.unwrap_or(Command::Run { flags, settings });

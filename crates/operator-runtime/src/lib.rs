@@ -9,6 +9,7 @@ mod cli;
 mod cluster;
 pub mod conditions;
 mod effect;
+mod feed;
 pub mod json;
 mod offline;
 mod operator;
@@ -21,18 +22,20 @@ mod reconciler;
 pub mod schema;
 
 pub use async_trait::async_trait;
-pub use cli::{duration, positive_duration};
+pub use cli::{ClusterFlags, duration, positive_duration};
 pub use cluster::kind::{Kind, KubeObject, Shared, Watch};
 pub use cluster::referrers::{Referrer, Refers, Target};
 pub use cluster::remote::Remote;
 pub use cluster::server::ApiError;
 pub use effect::{Effect, Preview};
+pub use feed::{Feed, Reading};
 pub use offline::{parse_documents, read_manifests};
 pub use operator::Operator;
 pub use outside::Outside;
 pub use pass::reader::{Mode, Reader};
 pub use plan::{Group, Plan, Step, Wanted};
 pub use problem::{Problem, Remedy, shortened};
+pub use process::rights::Grant;
 pub use reconciler::{Event, Failure, Outcome, Reconciler, Report, Subject};
 
 /// The prefix of the labels, annotations and finalizers that are ours rather than upstream's.

@@ -3,13 +3,16 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use futures::future::LocalBoxFuture;
 use kube::CustomResourceExt;
 use serde_json::Value;
 
 use crate::cli::{self, Command, Dialect};
 use crate::cluster::kind::{Kind, Role};
 use crate::pass::Controller;
-use crate::{KubeObject, Reconciler, Watch, offline, process, schema};
+use crate::process::Additions;
+use crate::process::fed::Feeder;
+use crate::{Feed, Grant, KubeObject, Reconciler, Watch, offline, process, schema};
 
 /// The names under which an operator acts.
 #[derive(Clone, Copy)]
@@ -78,6 +81,8 @@ impl Assembly {
 }
 
 type Factory<Settings> = Box<dyn Fn(&Settings) -> (Arc<dyn Controller>, Vec<Watch>)>;
+type MakeFeeder<Settings> = Box<dyn Fn(&Settings) -> Option<Feeder>>;
+type OwnCommands = Box<dyn FnOnce(clap::ArgMatches) -> LocalBoxFuture<'static, anyhow::Result<()>>>;
 
 /// An operator. `Settings` are its own flags, which `run`, `render` and `diff` all take.
 pub struct Operator<Settings> {
@@ -86,6 +91,9 @@ pub struct Operator<Settings> {
     crds: Vec<Crd>,
     revealed: Option<&'static str>,
     reconcilers: Vec<(Registration, Factory<Settings>)>,
+    own_commands: Option<OwnCommands>,
+    feeder: MakeFeeder<Settings>,
+    grants: fn(&Settings, &str) -> Vec<Grant>,
 }
 
 impl<Settings: clap::Args + 'static> Operator<Settings> {
@@ -101,7 +109,16 @@ impl<Settings: clap::Args + 'static> Operator<Settings> {
             fallback: None,
         };
         let dialect = Dialect { defaults: vec![(cli::LEASE, name)], ..Default::default() };
-        Self { identity, dialect, crds: Vec::new(), revealed: None, reconcilers: Vec::new() }
+        Self {
+            identity,
+            dialect,
+            crds: Vec::new(),
+            revealed: None,
+            reconcilers: Vec::new(),
+            own_commands: None,
+            feeder: Box::new(|_| None),
+            grants: |_, _| Vec::new(),
+        }
     }
 
     #[must_use]
@@ -186,6 +203,33 @@ impl<Settings: clap::Args + 'static> Operator<Settings> {
         self.crd::<R::Object>()
     }
 
+    /// Adds commands of the operator's own.
+    #[must_use]
+    pub fn commands<C: clap::Subcommand + 'static>(
+        mut self,
+        run: impl AsyncFnOnce(C) -> anyhow::Result<()> + 'static,
+    ) -> Self {
+        self.dialect.add_own_commands = Some(C::augment_subcommands);
+        self.own_commands = Some(Box::new(|matches| {
+            Box::pin(async move { run(C::from_arg_matches(&matches)?).await })
+        }));
+        self
+    }
+
+    /// Has `run` take one of the reconciled kinds from a feed, if the settings give one.
+    #[must_use]
+    pub fn feed<F: Feed>(mut self, make: fn(&Settings) -> Option<F>) -> Self {
+        self.feeder = Box::new(move |settings| make(settings).map(Feeder::new));
+        self
+    }
+
+    /// What a process must be allowed, given its namespace, before it is ready or may lead.
+    #[must_use]
+    pub fn ready_with(mut self, grants: fn(&Settings, &str) -> Vec<Grant>) -> Self {
+        self.grants = grants;
+        self
+    }
+
     /// Parses the command line and does what it says.
     pub fn main(self) -> ExitCode {
         let registrations: Vec<_> = self.reconcilers.iter().map(|(r, _)| r.clone()).collect();
@@ -209,7 +253,15 @@ impl<Settings: clap::Args + 'static> Operator<Settings> {
         };
         let work = async {
             match command {
-                Command::Run { flags, settings } => process::run(assemble(&settings), *flags).await,
+                Command::Run { flags, settings } => {
+                    let grants = &|namespace: &str| (self.grants)(&settings, namespace);
+                    let additions = Additions { feeder: (self.feeder)(&settings), grants };
+                    process::run(assemble(&settings), *flags, additions).await
+                }
+                Command::Own(matches) => match self.own_commands {
+                    Some(run) => run(matches).await.map(|()| ExitCode::SUCCESS),
+                    None => Ok(ExitCode::FAILURE),
+                },
                 Command::Crds => offline::print_crds(&self.crds, self.identity.fallback),
                 Command::Render { flags, settings } => {
                     offline::render(assemble(&settings), flags, self.revealed).await

@@ -34,7 +34,7 @@ pub fn is_reference(schema: &Schema) -> bool {
 }
 
 /// The CRD of `K`. No field is nullable, so the server drops a `null` as it does for Go's CRDs.
-pub(crate) fn crd_of<K: CustomResourceExt>() -> Value {
+pub fn crd_of<K: CustomResourceExt>() -> Value {
     fn forbid_null(schema: &mut Value) {
         let Value::Object(schema) = schema else { return };
         schema.remove("nullable");

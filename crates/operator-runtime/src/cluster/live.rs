@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use super::kind::Kind;
 use super::object::{Key, Object};
 use super::server::{ApiError, NAME_FIELD, Server, Write};
-use crate::cli::Connection;
+use crate::cli::{ClusterFlags, Connection};
 use crate::operator::{Fallback, Identity};
 use crate::process::leadership::Fence;
 use crate::process::metrics::Requests;
@@ -57,14 +57,16 @@ impl<'a> Page<'a> {
     }
 }
 
-impl LiveServer {
-    /// A server that can be read. It takes no write until it is [`fenced_by`](Self::fenced_by) one
-    /// that is open.
-    pub async fn connect(connection: &Connection, identity: &Identity) -> anyhow::Result<Self> {
+impl ClusterFlags {
+    /// A plain client, for a command of the operator's own.
+    pub async fn client(&self) -> anyhow::Result<Client> {
+        Client::try_from(self.config().await?).context("could not set up the API client")
+    }
+
+    async fn config(&self) -> anyhow::Result<Config> {
         install_tls_provider();
-        let options =
-            KubeConfigOptions { context: connection.context.clone(), ..Default::default() };
-        let config = match (&connection.kubeconfig_files()[..], &options.context) {
+        let options = KubeConfigOptions { context: self.context.clone(), ..Default::default() };
+        Ok(match (&self.kubeconfig_files()[..], &options.context) {
             ([first, others @ ..], _) => {
                 let mut merged = read_kubeconfig(first)?;
                 for file in others {
@@ -76,8 +78,15 @@ impl LiveServer {
             ([], None) => Config::infer().await.ok().context(
                 "found no cluster: set KUBECONFIG to a readable kubeconfig, or run in a pod",
             )?,
-        };
-        Self::new(config, identity)
+        })
+    }
+}
+
+impl LiveServer {
+    /// A server that can be read. It takes no write until it is [`fenced_by`](Self::fenced_by) one
+    /// that is open.
+    pub async fn connect(connection: &Connection, identity: &Identity) -> anyhow::Result<Self> {
+        Self::new(connection.cluster.config().await?, identity)
     }
 
     pub fn new(mut config: Config, identity: &Identity) -> anyhow::Result<Self> {

@@ -30,6 +30,11 @@ pub(crate) trait Server: Send + Sync {
     /// Deletes the object if it still has this UID.
     async fn delete(&self, key: &Key, uid: &str) -> Result<(), ApiError>;
 
+    /// Why the object is not to be acted on, whatever its spec says.
+    fn fault(&self, _key: &Key) -> Option<Problem> {
+        None
+    }
+
     async fn read(&self, key: &Key) -> Result<Option<Object>, ApiError> {
         self.get(key).await?.map(|text| Object::new(key.kind, &text)).transpose()
     }

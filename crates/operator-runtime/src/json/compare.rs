@@ -26,7 +26,7 @@ pub(crate) fn list_key(list: &str, item: &Value) -> Option<&'static str> {
 /// Whether every field that `wanted` sets has that value in `live`.
 ///
 /// Quantities count by value, and an empty value equals an absent one.
-pub(crate) fn covers(live: &Value, wanted: &Value) -> bool {
+pub fn covers(live: &Value, wanted: &Value) -> bool {
     field_covers("", live, wanted)
 }
 

@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub use compare::equivalent;
-pub(crate) use compare::{covers, list_key};
+pub(crate) use compare::list_key;
+pub use compare::{covers, equivalent};
 pub(crate) use defaults::strip_defaults;
 
 /// The JSON of an API object. Those have string keys only, so this can't fail.

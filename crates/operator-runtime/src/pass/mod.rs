@@ -195,6 +195,9 @@ async fn settle<R: Reconciler>(
         if owner.is_terminating && !finalizers.iter().any(|f| Envelope::of(&owner).holds(f)) {
             return Ok(None);
         }
+        if let Some(problem) = context.server.fault(&owner.key) {
+            return Err(problem);
+        }
         let object: R::Object = owner.parse()?;
         let reader = Reader::new(context, &owner);
         let observed = reconciler.observe(&object, &reader).await?;

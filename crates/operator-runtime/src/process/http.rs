@@ -42,7 +42,9 @@ impl Health {
     fn readiness(&self) -> (StatusCode, &'static str) {
         match self.synced.is_done() {
             true => (StatusCode::OK, "ok"),
-            false => (StatusCode::SERVICE_UNAVAILABLE, "the caches are not filled; see the log"),
+            false => {
+                (StatusCode::SERVICE_UNAVAILABLE, "a cache or a right is missing; see the log")
+            }
         }
     }
 }
@@ -57,15 +59,22 @@ pub(super) fn serve(
         .route("/healthz", get(async move || health.liveness()))
         .route("/readyz", get(async move || readiness.readiness()));
     let scrape = get(async move || ([(CONTENT_TYPE, OPEN_METRICS)], metrics.encode()));
-    let sites = [
-        ("health probes", "--health-probe-bind-address", &flags.health_probe_bind_address, probes),
-        (
-            "metrics",
-            "--metrics-bind-address",
-            &flags.metrics_bind_address,
-            Router::new().route("/metrics", scrape),
-        ),
-    ];
+    let scrape = Router::new().route("/metrics", scrape);
+    let (for_probes, for_metrics) = (&flags.health_probe_bind_address, &flags.metrics_bind_address);
+    // Port 0 asks for a free port, which is another each time.
+    let is_shared = for_probes == for_metrics && for_probes.0.iter().all(|it| it.port() != 0);
+    let sites = match is_shared {
+        true => vec![(
+            "health probes and metrics",
+            "--health-probe-bind-address and --metrics-bind-address",
+            for_probes,
+            probes.merge(scrape),
+        )],
+        false => vec![
+            ("health probes", "--health-probe-bind-address", for_probes, probes),
+            ("metrics", "--metrics-bind-address", for_metrics, scrape),
+        ],
+    };
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let bound: anyhow::Result<()> =

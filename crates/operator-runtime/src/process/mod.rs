@@ -2,12 +2,14 @@
 
 pub(crate) mod backoff;
 mod dispatch;
+pub(crate) mod fed;
 mod finalizers;
 mod http;
 pub(crate) mod leadership;
 mod logging;
 pub(crate) mod metrics;
 mod queue;
+pub(crate) mod rights;
 mod watches;
 
 use std::process::ExitCode;
@@ -20,6 +22,7 @@ use tokio::task::JoinSet;
 use tracing::info;
 
 use self::dispatch::Dispatcher;
+use self::fed::Feeder;
 pub(crate) use self::finalizers::release_finalizers;
 use self::http::Health;
 use self::leadership::{Candidate, Fence};
@@ -29,11 +32,22 @@ use crate::cli::RunFlags;
 use crate::cluster::Wake;
 use crate::cluster::cache::Cache;
 use crate::cluster::live::LiveServer;
+use crate::cluster::server::Server;
 use crate::operator::Assembly;
 use crate::pass::Context;
-use crate::{Mode, Outside};
+use crate::{Grant, Mode, Outside};
 
-pub(crate) async fn run(operator: Assembly, flags: RunFlags) -> anyhow::Result<ExitCode> {
+/// What only `run` takes from an operator.
+pub(crate) struct Additions<'a> {
+    pub feeder: Option<Feeder>,
+    pub grants: &'a dyn Fn(&str) -> Vec<Grant>,
+}
+
+pub(crate) async fn run(
+    operator: Assembly,
+    flags: RunFlags,
+    additions: Additions<'_>,
+) -> anyhow::Result<ExitCode> {
     let RunFlags { workers, connection, election, telemetry, timers } = flags;
     let identity = operator.identity;
     logging::init(&telemetry);
@@ -53,7 +67,18 @@ pub(crate) async fn run(operator: Assembly, flags: RunFlags) -> anyhow::Result<E
     let cache = Arc::new(Cache::new(operator.kinds(), wake.clone()));
     let fenced = server.fenced_by(fence.clone());
     let live = Some((fenced.clone(), timers));
-    let outside = Outside { identity, fence: fence.clone(), wake, server: Arc::new(fenced), live };
+    let mut background = JoinSet::new();
+    let home = connection.scopes().into_iter().flatten().next();
+    let home = home.as_deref().unwrap_or(server.default_namespace());
+    let fed_kind = additions.feeder.as_ref().map(|feeder| feeder.kind);
+    let mut served: Arc<dyn Server> = Arc::new(fenced);
+    if let Some(feeder) = additions.feeder {
+        let consumer = cache.clone().consumer(feeder.kind, Some(home.into()));
+        let (fed, feeding) = feeder.serve(served, home, consumer);
+        served = fed;
+        background.spawn(feeding);
+    }
+    let outside = Outside { identity, fence: fence.clone(), wake, server: served, live };
     let context = Arc::new(Context {
         identity,
         server: outside.server.clone(),
@@ -67,8 +92,11 @@ pub(crate) async fn run(operator: Assembly, flags: RunFlags) -> anyhow::Result<E
         deadline: timers.pass_timeout,
     });
 
-    let (watchers, synced) = watches::all(&operator, &server, &context, timers);
-    let mut background = JoinSet::new();
+    let (watchers, synced) = watches::all(&operator, fed_kind, &server, &context, timers);
+    let grants = (additions.grants)(home);
+    if !grants.is_empty() {
+        background.spawn(synced.after(rights::confirm(grants, server.clone(), timers)));
+    }
     let (resign, resigned) = oneshot::channel();
     let mut candidacy = JoinSet::new();
     if election.leader_elect {

@@ -32,6 +32,20 @@ impl Synced {
         let _ = self.0.subscribe().wait_for(|pending| *pending == 0).await;
     }
 
+    /// Counts `work` as one more watch. Like a watch, the result never ends.
+    pub fn after<Work: Future<Output = ()>>(
+        &self,
+        work: Work,
+    ) -> impl Future<Output = ()> + use<Work> {
+        self.0.send_modify(|pending| *pending += 1);
+        let counter = self.0.clone();
+        async move {
+            work.await;
+            counter.send_modify(|pending| *pending -= 1);
+            std::future::pending().await
+        }
+    }
+
     fn track(&self, mut consumer: Consumer) -> Consumer {
         self.0.send_modify(|pending| *pending += 1);
         let mut counter = Some(self.0.clone());
@@ -48,6 +62,7 @@ impl Synced {
 
 pub(super) fn all(
     operator: &Assembly,
+    fed_kind: Option<Kind>,
     server: &LiveServer,
     context: &Context,
     timers: Timers,
@@ -57,7 +72,7 @@ pub(super) fn all(
         let consumer = synced.track(consumer);
         watchers.push(Watcher { server: server.clone(), source, consumer, timers });
     };
-    for watch in operator.watches() {
+    for watch in operator.watches().into_iter().filter(|watch| Some(watch.kind) != fed_kind) {
         let (kind, mut waiting_for_crd) = (watch.kind, Vec::new());
         for namespace in watch.scopes(&context.scopes) {
             let mut source = Source::new(kind, namespace.clone());
