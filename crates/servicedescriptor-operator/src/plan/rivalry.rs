@@ -1,0 +1,61 @@
+//! Noticing that another controller keeps reverting `phase`, so that the two don't loop forever.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use k8s_openapi::jiff::{SignedDuration, Timestamp};
+
+use crate::api::Phase;
+
+/// The first write, and three reverts of it.
+const WRITES_ALLOWED: u32 = 3;
+const WINDOW: SignedDuration = SignedDuration::from_mins(1);
+
+/// By namespace and name. It holds only descriptors whose status someone else writes too.
+#[derive(Default)]
+pub struct Rivalry(HashMap<(String, String), Round>);
+
+/// A wish to change the phase.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Change {
+    pub generation: Option<i64>,
+    pub to: Phase,
+}
+
+struct Round {
+    change: Change,
+    /// The version last written over: a write that is only retried is no revert.
+    version: String,
+    writes: u32,
+    ends_at: Timestamp,
+}
+
+impl Rivalry {
+    /// Counts a change of phase. If it should not be made, says until when.
+    pub fn object_to(
+        &mut self,
+        descriptor: (String, String),
+        version: &str,
+        change: Change,
+        now: Timestamp,
+        backoff: Duration,
+    ) -> Option<Timestamp> {
+        let ends_at = now.checked_add(WINDOW).unwrap_or(now);
+        let fresh =
+            || Round { change: change.clone(), version: version.into(), writes: 1, ends_at };
+        let round = self.0.entry(descriptor).or_insert_with(fresh);
+        if round.change != change || round.ends_at <= now {
+            *round = fresh();
+        } else if round.version != version && round.writes <= WRITES_ALLOWED {
+            (round.version, round.writes) = (version.into(), round.writes + 1);
+            if round.writes > WRITES_ALLOWED {
+                round.ends_at = now.checked_add(backoff).unwrap_or(ends_at);
+            }
+        }
+        (round.writes > WRITES_ALLOWED).then_some(round.ends_at)
+    }
+
+    pub fn forget(&mut self, namespace: &str, name: &str) {
+        self.0.remove(&(namespace.into(), name.into()));
+    }
+}
