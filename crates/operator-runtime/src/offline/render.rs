@@ -92,6 +92,9 @@ fn print_family(
         }
         display::print(&format!("---\n{}", json::to_yaml(&shown)))?;
     }
+    if owner_object["status"].is_null() {
+        return Ok(());
+    }
     // The spec is left out: the user has it, and it may hold a password.
     let mut summary = json!({
         "apiVersion": owner.kind.api_version,

@@ -1,0 +1,135 @@
+use k8s_openapi::jiff::Timestamp;
+use kube::ResourceExt;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::{config, seeded, typed};
+use crate::api::{MemberSpec, MemberState, SpecSource, StoredConfig, ToolchainConfig};
+use crate::plan::members::specs::{self, MERGE_ANNOTATION};
+use crate::plan::members::{Decision, Setback, Situation, View, decide};
+
+fn at(second: i64) -> Timestamp {
+    Timestamp::from_second(second).unwrap()
+}
+
+fn holding(spec: Value) -> View {
+    let stored: StoredConfig = typed(json!({"metadata": {"name": "config"}, "spec": spec}));
+    View { sight: Some(Ok(Some(stored))), setback: None }
+}
+
+fn decision(
+    config: &ToolchainConfig,
+    view: &View,
+    twins: Option<&[String]>,
+    second: i64,
+) -> Decision {
+    decide(&Situation {
+        name: "m",
+        config,
+        is_paused: false,
+        view: Ok(view),
+        twins,
+        now: at(second),
+    })
+    .0
+}
+
+fn with_default(spec: &Value) -> ToolchainConfig {
+    config(json!({"members": {"default": spec}}))
+}
+
+#[test]
+fn an_entry_replaces_the_default_unless_merging_is_asked_for() {
+    let default =
+        json!({"environment": "prod", "autoscaler": {"deploy": true, "bufferReplicas": 2}});
+    let entries = json!({"own": {"autoscaler": {"bufferReplicas": 0}}, "empty": {}});
+    let mut config =
+        config(json!({"members": {"default": default, "specificPerMemberCluster": entries}}));
+    let of = |config: &ToolchainConfig, name| {
+        let (spec, source) = specs::of_member(config, name);
+        (Value::Object(spec), source)
+    };
+    assert_eq!(of(&config, "other"), (default, SpecSource::Default));
+    assert_eq!(of(&config, "own"), (entries["own"].clone(), SpecSource::Specific));
+    assert_eq!(of(&config, "empty"), (json!({}), SpecSource::Specific));
+    config.annotations_mut().insert(MERGE_ANNOTATION.into(), "true".into());
+    let merged =
+        json!({"environment": "prod", "autoscaler": {"deploy": true, "bufferReplicas": 0}});
+    assert_eq!(of(&config, "own"), (merged, SpecSource::Merged));
+}
+
+#[test]
+fn an_empty_section_is_no_difference_and_a_zero_value_is_one() {
+    let is_in_sync = |live| {
+        decision(&with_default(&json!({})), &holding(live), Some(&[]), 0) == Decision::InSync
+    };
+    assert!(is_in_sync(json!({"auth": {}, "webhook": {"secret": {}}})));
+    for live in [json!({"skip": false}), json!({"a": {"n": 0}}), json!({"environment": ""})] {
+        assert!(!is_in_sync(live));
+    }
+}
+
+#[test]
+fn nothing_is_written_before_all_targets_are_known_or_for_rivals() {
+    let entries = json!({"same": {"auth": {}, "a": 1}, "rival": {"a": 2}});
+    let config =
+        config(json!({"members": {"default": {"a": 1}, "specificPerMemberCluster": entries}}));
+    let view = holding(json!({}));
+    assert_eq!(decision(&config, &view, None, 0), Decision::Undecided);
+    assert!(matches!(decision(&config, &view, Some(&["same".into()]), 0), Decision::Write { .. }));
+    let Decision::Failed { fault, .. } = decision(&config, &view, Some(&["rival".into()]), 0)
+    else {
+        panic!()
+    };
+    assert!(fault.state == MemberState::Misconfigured && fault.message.starts_with("member rival"));
+}
+
+#[test]
+fn dropped_fields_are_reported_and_not_sent_again_until_something_changes() {
+    let (sent, stored) = (json!({"a": 1, "new": {"b": false}}), json!({"a": 1}));
+    let setback = Setback::of_reply(&typed(sent.clone()), &typed(stored.clone()), at(600));
+    let decided = |wanted: &Value, live: &Value, second| {
+        let view = View { setback: setback.clone(), ..holding(live.clone()) };
+        decision(&with_default(wanted), &view, Some(&[]), second)
+    };
+    let Decision::Failed { fault, retry_at } = decided(&sent, &stored, 599) else { panic!() };
+    assert!(fault.message.contains("dropped spec.new.b;") && retry_at == Some(at(600)));
+    for again in [
+        decided(&sent, &stored, 600),
+        decided(&sent, &json!({"a": 2}), 0),
+        decided(&json!({"a": 3}), &stored, 0),
+    ] {
+        assert!(matches!(again, Decision::Write { .. }));
+    }
+}
+
+fn any_spec() -> impl Strategy<Value = MemberSpec> {
+    let leaf = prop_oneof![
+        Just(json!(false)),
+        Just(json!(0)),
+        Just(json!("")),
+        Just(json!([])),
+        Just(json!(1))
+    ];
+    let map = |inner| prop::collection::btree_map("[a-c]", inner, 0..3).prop_map(|map| json!(map));
+    map(leaf.prop_recursive(2, 8, 3, map).boxed()).prop_map(typed)
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    /// Whatever a member makes of a write, as by pruning or defaults, no second one follows.
+    #[test]
+    fn one_write_settles_any_member(wanted in any_spec(), live in any_spec(), stored in any_spec()) {
+        let config = with_default(&json!(wanted));
+        if let Decision::Write { spec, .. } = decision(&config, &holding(json!(live)), Some(&[]), 0) {
+            prop_assert_eq!(&spec, &wanted);
+            prop_assert_eq!(decision(&config, &holding(json!(spec)), Some(&[]), 0), Decision::InSync);
+            let view = View { setback: Setback::of_reply(&spec, &stored, at(1)), ..holding(json!(stored)) };
+            let writes_again = matches!(decision(&config, &view, Some(&[]), 0), Decision::Write { .. });
+            prop_assert!(!writes_again);
+        } else {
+            prop_assert!(specs::unmet(&wanted, &live).is_empty() && specs::unmet(&live, &wanted).is_empty());
+        }
+    }
+}
