@@ -1,0 +1,77 @@
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use operator_runtime::schema::outline;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+/// What the operator last saw.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct NetworkingStatus {
+    /// The generation of the spec that this status is about.
+    pub observed_generation: Option<i64>,
+    /// Cloudflare's id of the zone.
+    pub zone_id: Option<String>,
+    /// The id in the mark on our records and rules.
+    pub owner_id: Option<String>,
+    /// The DNS records.
+    pub records: Option<Counts>,
+    /// The firewall rules.
+    pub rules: Option<Counts>,
+    /// The origin certificate in the Secret.
+    pub certificate: Option<CertificateStatus>,
+    /// The changes that are due and not made, as under `dryRun`. At most 100, then a count of the rest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plan: Vec<String>,
+    /// What is wanted but skipped, because something that isn't ours is in the way. At most 50, then a count of the rest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<String>,
+    /// What stops nothing but may not be what was meant. At most 20, then a count of the rest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// The operator itself.
+    pub operator: Option<OperatorStatus>,
+    /// `Ready`, which sums up `DNSReady`, `FirewallReady` and `CertificateReady`; `SelfReconciled`; and `Paused` while paused.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(
+        transform = outline,
+        extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"])
+    )]
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Counts {
+    /// How many the spec lists.
+    pub wanted: i64,
+    /// How many of those are in the zone as listed, with our mark.
+    pub in_sync: i64,
+    /// How many in the zone lack our mark.
+    pub foreign: i64,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CertificateStatus {
+    /// Cloudflare's id of the certificate.
+    pub id: Option<String>,
+    /// When it expires.
+    #[schemars(transform = outline)]
+    pub not_after: Option<Time>,
+    /// When it will be replaced.
+    #[schemars(transform = outline)]
+    pub renew_at: Option<Time>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct OperatorStatus {
+    /// The version of the operator that wrote this status.
+    pub running_version: Option<String>,
+    /// The version whose rollout failed and was reverted.
+    pub failed_version: Option<String>,
+}

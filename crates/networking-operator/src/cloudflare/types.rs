@@ -1,0 +1,105 @@
+//! The fields of Cloudflare's objects that the operator reads or sends.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use serde_with::skip_serializing_none;
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Zone {
+    pub id: String,
+    pub name: String,
+}
+
+/// A record of any type, as listed.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct Record {
+    pub id: String,
+    pub name: String,
+    #[serde(rename = "type")]
+    pub type_: String,
+    pub content: Option<String>,
+    pub proxied: Option<bool>,
+    pub ttl: Option<i64>,
+    pub priority: Option<i64>,
+    pub comment: Option<String>,
+}
+
+/// A new record, or with an id a patch. What a patch leaves out stays as it is.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RecordBody {
+    pub id: Option<String>,
+    pub name: String,
+    #[serde(rename = "type")]
+    pub type_: String,
+    pub content: String,
+    pub proxied: Option<bool>,
+    pub ttl: i64,
+    pub priority: Option<i64>,
+    pub comment: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Id {
+    pub id: String,
+}
+
+/// Run in the order of its fields, all or nothing.
+#[derive(Debug, Default, Serialize)]
+pub struct Batch {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub deletes: Vec<Id>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub patches: Vec<RecordBody>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub posts: Vec<RecordBody>,
+}
+
+/// A zone's custom rules, in the order in which they run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Ruleset {
+    /// A zone has no ruleset until its first rule.
+    pub id: Option<String>,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Rule {
+    pub id: String,
+    #[serde(flatten)]
+    pub body: RuleBody,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default)]
+pub struct RuleBody {
+    pub description: Option<String>,
+    pub action: String,
+    pub action_parameters: Option<Map<String, Value>>,
+    pub expression: String,
+    pub enabled: Option<bool>,
+}
+
+/// A place next to the rule with this id.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Position {
+    Before(String),
+    After(String),
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Certificate {
+    pub id: String,
+    /// In PEM.
+    pub certificate: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CertificateRequest {
+    pub csr: String,
+    pub hostnames: [String; 2],
+    pub request_type: &'static str,
+    pub requested_validity: i64,
+}

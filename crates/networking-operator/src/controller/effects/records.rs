@@ -1,0 +1,62 @@
+//! Sends changes to records in batches.
+
+use serde_json::{Value, json};
+
+use super::Access;
+use crate::controller::failure::{Setback, permission};
+use crate::plan::bounded;
+use crate::plan::dns::{NameChanges, RecordChange, batch_of, batches};
+
+/// So many refused names point to the zone's quota, and going on would use up the rate limit.
+const REFUSAL_LIMIT: usize = 50;
+
+/// A refused batch is halved until the names at fault stand alone, so that they hold up no other.
+pub async fn write(access: &Access, names: &[NameChanges]) -> Result<(), Setback> {
+    let mut waiting = batches(names);
+    waiting.reverse();
+    let mut refused = Vec::new();
+    while let Some(run) = waiting.pop().filter(|_| refused.len() < REFUSAL_LIMIT) {
+        let sent = access.while_leading()?.change_records(&access.zone_id, &batch_of(run)).await;
+        match (sent, run) {
+            (Ok(()), _) => {
+                for NameChanges { name, changes } in run {
+                    changes.iter().for_each(|change| access.made(name, change.note()));
+                }
+            }
+            (Err(error), _) if !error.is_refusal() => {
+                return Err(Setback::of(error, "change the records", permission::DNS));
+            }
+            (Err(error), [only]) => refused.push((&only.name, error)),
+            (Err(_), _) => {
+                let (first, second) = run.split_at(run.len() / 2);
+                waiting.extend([second, first]);
+            }
+        }
+    }
+    let Some((name, error)) = refused.first() else { return Ok(()) };
+    let mut action = format!("change the records of {name}");
+    if refused.len() > 1 {
+        let others = bounded(refused[1..].iter().map(|(name, _)| name.to_string()), 10);
+        action = format!("{action} (nor of {})", others.join(", "));
+    }
+    Err(Setback::of(error.clone(), &action, permission::DNS))
+}
+
+pub fn preview(names: &[NameChanges]) -> (Vec<Value>, Vec<Value>) {
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    for change in names.iter().flat_map(|name| &name.changes) {
+        if let RecordChange::Delete { was, .. } | RecordChange::Update { was, .. } = change {
+            before.push(json!(was));
+        }
+        let (mut shown, comment) = match change {
+            RecordChange::Delete { .. } => continue,
+            RecordChange::Update { entry, comment, .. } => (json!(entry), comment.as_ref()),
+            RecordChange::Create { entry, comment } => (json!(entry), Some(comment)),
+        };
+        if let Some(comment) = comment {
+            shown["comment"] = json!(comment);
+        }
+        after.push(shown);
+    }
+    (before, after)
+}

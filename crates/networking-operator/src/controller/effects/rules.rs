@@ -1,0 +1,84 @@
+//! Sends changes to rules, one call each.
+
+use serde_json::{Value, json};
+
+use super::Access;
+use crate::cloudflare::{Position, Rule, Ruleset};
+use crate::controller::failure::{Setback, permission};
+use crate::plan::firewall::{Place, RuleChange, RuleEdit, applied};
+
+/// Stops at the first failure: a block must not arrive without the allow that goes before it.
+pub async fn write(
+    access: &Access,
+    changes: &[RuleChange],
+    listed: &Ruleset,
+) -> Result<(), Setback> {
+    let (zone, mut ruleset, mut newest) = (&access.zone_id, listed.clone(), None::<String>);
+    let mut waiting = Vec::from_iter(changes.iter().rev());
+    while let Some(change) = waiting.pop() {
+        let (session, set) = (access.while_leading()?, ruleset.id.as_deref());
+        let failed =
+            |error| Setback::of(error, &format!("write rule {:?}", change.name), permission::RULES);
+        let position = |place: &Option<Place>| place.as_ref()?.position(newest.as_deref());
+        let set_id = set.unwrap_or_default();
+        ruleset = match &change.edit {
+            RuleEdit::Delete { was } => {
+                session.delete_rule(zone, set_id, &was.id).await.map_err(failed)?
+            }
+            RuleEdit::Update { was, rule, place } => {
+                let position = position(place);
+                let sent = session.update_rule(zone, set_id, &was.id, rule, position.as_ref());
+                sent.await.map_err(failed)?
+            }
+            RuleEdit::Create { rule, place } => {
+                let position = position(place);
+                let created = session.create_rule(zone, set, rule, position.as_ref()).await;
+                // Deletions come last, so the bottom of the stack has one if any is left.
+                let doomed = waiting.first().map(|it| (*it, &it.edit));
+                match (created, doomed) {
+                    (Ok(longer), _) => {
+                        let is_new = |it: &&Rule| {
+                            it.body.expression == rule.expression
+                                && ruleset.rules.iter().all(|old| old.id != it.id)
+                        };
+                        newest = longer.rules.iter().find(is_new).map(|it| it.id.clone());
+                        longer
+                    }
+                    // The quota may be full. Turning a doomed rule into this one needs no room,
+                    // and if the new rule is at fault instead, the old one stays.
+                    (Err(error), Some((deletion, RuleEdit::Delete { was })))
+                        if error.is_refusal() =>
+                    {
+                        let position = position.filter(|it| !is_at(&ruleset.rules, &was.id, it));
+                        let session = access.while_leading()?;
+                        let sent =
+                            session.update_rule(zone, set_id, &was.id, rule, position.as_ref());
+                        let same_length = sent.await.map_err(failed)?;
+                        access.made(&deletion.name, deletion.note());
+                        waiting.remove(0);
+                        newest = Some(was.id.clone());
+                        same_length
+                    }
+                    (Err(error), _) => return Err(failed(error)),
+                }
+            }
+        };
+        access.made(&change.name, change.note());
+    }
+    Ok(())
+}
+
+/// Cloudflare refuses a position that the rule has already.
+fn is_at(rules: &[Rule], id: &str, position: &Position) -> bool {
+    let (first, second) = match position {
+        Position::Before(other) => (id, other.as_str()),
+        Position::After(other) => (other.as_str(), id),
+    };
+    first == second || rules.windows(2).any(|pair| pair[0].id == first && pair[1].id == second)
+}
+
+/// The whole list, since the order among other people's rules matters.
+pub fn preview(changes: &[RuleChange], listed: &Ruleset) -> (Vec<Value>, Vec<Value>) {
+    let shown = |rules: &[Rule]| rules.iter().map(|rule| json!(rule.body)).collect();
+    (shown(&listed.rules), shown(&applied(changes, &listed.rules)))
+}

@@ -1,0 +1,81 @@
+//! Status, and the Events that go with a change of it.
+
+use operator_runtime::conditions::Conditions;
+use operator_runtime::{Event, PAUSED_ANNOTATION, Report, Subject};
+
+use super::findings::{Findings, Job, bounded, reason};
+use crate::api::NetworkingStatus;
+
+/// What could not be seen in this pass stays as it was last seen.
+pub fn report(
+    subject: Subject<NetworkingStatus>,
+    findings: &Findings,
+    is_paused: bool,
+) -> Report<NetworkingStatus> {
+    let Subject { meta, status, now } = subject;
+    let old = status.unwrap_or_default();
+    let mut status = old.clone();
+    if !is_paused {
+        status.observed_generation = meta.generation;
+    }
+    record(&mut status, findings);
+
+    let mut conditions =
+        Conditions { list: &mut status.conditions, generation: status.observed_generation, now };
+    let trouble = Job::ALL.into_iter().find_map(|job| findings.trouble(job));
+    let (reason, message) = match trouble {
+        Some(trouble) => (trouble.reason, trouble.problem.message.as_str()),
+        None => (reason::IN_SYNC, "The zone is as listed"),
+    };
+    let mut events = Vec::new();
+    if conditions.set("Ready", trouble.is_none(), reason, message) && trouble.is_none() {
+        events.push(Event::normal(reason, message));
+    }
+    for (job, found) in Job::ALL.into_iter().zip(&findings.jobs) {
+        let (reason, message) = match &found.verdict {
+            Ok(verdict) => *verdict,
+            Err(trouble) => (trouble.reason, trouble.problem.message.as_str()),
+        };
+        conditions.set(job.condition(), found.verdict.is_ok(), reason, message);
+        let is_known = old.conditions.iter().any(|it| it.message == message);
+        let is_warning = ![reason::DRY_RUN, reason::CHANGES_PENDING].contains(&reason);
+        let event = Event { is_warning, ..Event::normal(reason, message) };
+        if found.verdict.is_err() && !is_known && !events.contains(&event) {
+            events.push(event);
+        }
+    }
+    let pause =
+        format!("Paused: nothing is changed until the annotation {PAUSED_ANNOTATION} is removed");
+    if !is_paused {
+        conditions.remove("Paused");
+    } else if conditions.set("Paused", true, "PausedByAnnotation", &pause) {
+        events.push(Event::normal("Paused", pause));
+    }
+    let fresh = status.warnings.iter().filter(|warning| !old.warnings.contains(warning));
+    events.extend(fresh.map(|warning| Event::warning("DoubtfulSpec", warning)));
+
+    let expiry = status.certificate.as_ref().and_then(|it| it.not_after.as_ref());
+    let certificates = Vec::from_iter(expiry.map(|at| ("origin".into(), at.0)));
+    let recheck_at = findings.recheck_at;
+    Report { events, certificates, recheck_at, ..Report::new(status, trouble.is_none()) }
+}
+
+fn record(status: &mut NetworkingStatus, findings: &Findings) {
+    let [dns, firewall, origin] = findings.jobs.each_ref().map(|job| job.survey.as_ref());
+    status.zone_id = findings.zone_id.clone().or(status.zone_id.take());
+    status.owner_id = findings.owner_id.clone().or(status.owner_id.take());
+    status.records = dns.map_or(status.records, |survey| survey.counts);
+    status.rules = firewall.map_or(status.rules, |survey| survey.counts);
+    if origin.is_some() {
+        status.certificate.clone_from(&findings.certificate);
+    }
+    // A long list of records must not hide the few other changes.
+    let surveys = || [origin, firewall, dns].into_iter().flatten();
+    status.plan = bounded(surveys().flat_map(|it| &it.due).map(ToString::to_string), 100);
+    let contested = surveys().flat_map(|it| &it.contested);
+    let contested = contested.map(|name| format!("{name} is contested: our changes don't last"));
+    status.conflicts = bounded(surveys().flat_map(|it| it.conflicts.clone()).chain(contested), 50);
+    if findings.owner_id.is_some() || !findings.warnings.is_empty() {
+        status.warnings = bounded(findings.warnings.iter().cloned(), 20);
+    }
+}
