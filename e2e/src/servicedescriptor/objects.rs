@@ -1,0 +1,48 @@
+//! Manifests, without the `apiVersion` that a [`Tenant`](super::Tenant) adds, and reading status.
+
+use serde_json::{Value, json};
+
+use super::KIND;
+
+/// A valid descriptor of a PostgreSQL server, with `fields` laid over its spec.
+pub fn descriptor(name: &str, fields: Value) -> Value {
+    let mut spec = json!({"serviceKind": "postgresql", "serviceVersion": "16"});
+    for (field, value) in fields.as_object().into_iter().flatten() {
+        spec[field] = value.clone();
+    }
+    json!({"kind": KIND, "metadata": {"name": name}, "spec": spec})
+}
+
+/// A descriptor whose password is the key `pass` of a Secret.
+pub fn with_password(name: &str, secret: &str) -> Value {
+    let auth = json!({"password": from_secret(secret, "pass")});
+    descriptor(name, json!({"host": {"value": "db.example.com"}, "auth": auth}))
+}
+
+/// A variable that is read from a Secret.
+pub fn from_secret(name: &str, key: &str) -> Value {
+    json!({"valueFrom": {"secretKeyRef": {"name": name, "key": key}}})
+}
+
+/// A Secret with these entries, given as plain text.
+pub fn secret(name: &str, entries: Value) -> Value {
+    json!({"kind": "Secret", "metadata": {"name": name}, "stringData": entries})
+}
+
+/// A Cluster with one component that uses a descriptor of its own namespace.
+pub fn cluster(name: &str, descriptor: &str) -> Value {
+    let entry = json!({"name": "store", "serviceDescriptor": descriptor});
+    let spec = json!({"componentSpecs": [{"name": "main", "serviceRefs": [entry]}]});
+    json!({"kind": "Cluster", "metadata": {"name": name}, "spec": spec})
+}
+
+/// A descriptor's `status.message`, or nothing.
+pub fn message(descriptor: &Value) -> &str {
+    descriptor["status"]["message"].as_str().unwrap_or_default()
+}
+
+/// A descriptor's condition of this type, or null.
+pub fn condition<'a>(descriptor: &'a Value, name: &str) -> &'a Value {
+    let mut conditions = descriptor["status"]["conditions"].as_array().into_iter().flatten();
+    conditions.find(|condition| condition["type"] == name).unwrap_or(&Value::Null)
+}
