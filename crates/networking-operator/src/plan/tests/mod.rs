@@ -1,1 +1,7 @@
-
+mod certificate;
+mod input;
+mod model;
+mod properties;
+mod records;
+mod rules;
+mod status;
