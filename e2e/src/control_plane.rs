@@ -302,7 +302,7 @@ fn loopback_url(scheme: &str, port: u16) -> String {
 }
 
 /// Below the kernel's own range, so that no outgoing connection takes the port during a restart.
-fn free_port() -> Result<u16> {
+pub(crate) fn free_port() -> Result<u16> {
     std::iter::repeat_with(|| fastrand::u16(15_000..30_000))
         .take(100)
         .find(|&port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok())

@@ -47,6 +47,11 @@ impl Identity {
         &self.user
     }
 
+    /// The plane that it is on.
+    pub fn plane(&self) -> &ControlPlane {
+        &self.plane
+    }
+
     /// The path of its kubeconfig.
     pub fn kubeconfig(&self) -> &Path {
         &self.kubeconfig

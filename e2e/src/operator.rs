@@ -19,10 +19,13 @@ use crate::{
     scratch::numbered,
 };
 
+const METRICS_FLAG: &str = "metrics-bind-address";
+const HEALTH_FLAG: &str = "health-probe-bind-address";
+
 /// No timer fires, so a reaction proves a watch; and no start waits for a dead leader's Lease.
 const TEST_FLAGS: [(&str, &str); 5] = [
-    ("metrics-bind-address", "127.0.0.1:0"),
-    ("health-probe-bind-address", "127.0.0.1:0"),
+    (METRICS_FLAG, "127.0.0.1:0"),
+    (HEALTH_FLAG, "127.0.0.1:0"),
     ("resync-interval", "0"),
     ("recheck-interval", "1h"),
     ("leader-elect", "false"),
@@ -98,6 +101,17 @@ impl OperatorCommand {
     pub fn with_own_timers(mut self) -> Self {
         self.default_flags.retain(|name, _| !name.ends_with("-interval"));
         self
+    }
+
+    /// For another program, which knows only controller-runtime's two addresses and logs neither.
+    pub fn of_a_peer(mut self) -> Result<Self> {
+        self.args.clear();
+        self.default_flags.clear();
+        for flag in [METRICS_FLAG, HEALTH_FLAG] {
+            self.default_flags
+                .insert(flag.into(), format!("127.0.0.1:{}", crate::control_plane::free_port()?));
+        }
+        Ok(self)
     }
 
     /// Prints no log at the end, for callers whose output no test runner holds back.
@@ -191,12 +205,12 @@ impl Operator {
 
     /// Where it says that it serves metrics. It says so at the `info` level.
     pub fn metrics_address(&self) -> Result<SocketAddr> {
-        self.logged_address("serving metrics")
+        self.address(METRICS_FLAG, "serving metrics")
     }
 
     /// Where it says that it serves health probes. It says so at the `info` level.
     pub fn health_address(&self) -> Result<SocketAddr> {
-        self.logged_address("serving health probes")
+        self.address(HEALTH_FLAG, "serving health probes")
     }
 
     /// Asks `/healthz` or `/readyz`.
@@ -315,7 +329,12 @@ impl Operator {
         line.with_context(|| format!("no {text:?} in a log that ends:\n{}", last_lines(&log, 10)))
     }
 
-    fn logged_address(&self, message: &str) -> Result<SocketAddr> {
+    fn address(&self, flag: &str, message: &str) -> Result<SocketAddr> {
+        let given =
+            self.command.default_flags.get(flag).and_then(|it| it.parse::<SocketAddr>().ok());
+        if let Some(given) = given.filter(|it| it.port() != 0) {
+            return Ok(given);
+        }
         let line = self.log_line(message)?;
         let (_, rest) = line.split_once("127.0.0.1:").context(format!("no address in {line}"))?;
         let port: String = rest.chars().take_while(char::is_ascii_digit).collect();

@@ -29,7 +29,7 @@ pub const OPERATORS: &[Operator] = &[
         conformance: |operator, corpus, report| {
             Box::pin(frontier::conform(operator, corpus, report))
         },
-        bench: |operator, binary, options| Box::pin(frontier::bench(operator, binary, options)),
+        bench: |it| Box::pin(frontier::bench(it)),
     },
     Operator {
         name: "dataplane-operator",
@@ -49,8 +49,11 @@ pub const OPERATORS: &[Operator] = &[
         conformance: |operator, corpus, report| {
             Box::pin(dataplane::conform(operator, corpus, report))
         },
-        bench: |operator, binary, options| Box::pin(dataplane::bench(operator, binary, options)),
+        bench: |it| Box::pin(dataplane::bench(it)),
     },
+    crate::toolchain::OPERATOR,
+    crate::servicedescriptor::OPERATOR,
+    crate::networking::OPERATOR,
 ];
 
 pub type Task<'a, T = ()> = LocalBoxFuture<'a, Result<T>>;
@@ -78,8 +81,8 @@ pub struct Operator {
     pub conformance_without_corpus: for<'a> fn(&'static Operator, &'a mut Report) -> Task<'a>,
     /// Its cases, beyond the comparison of CRDs.
     pub conformance: for<'a> fn(&'static Operator, &'a Path, &'a mut Report) -> Task<'a>,
-    /// Its measurements of the given binary.
-    pub bench: for<'a> fn(&'static Operator, &'a Path, &'a bench::Options) -> Task<'a>,
+    /// Its workloads, and their measurements.
+    pub bench: for<'a> fn(&'a bench::Bench) -> Task<'a>,
 }
 
 pub struct Progress {

@@ -2,15 +2,16 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::Path,
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
 use e2e::{
-    Audit,
-    dataplane::{self, Foreign},
+    Audit, Namespace, TIMEOUT,
+    dataplane::{self, Ending, Foreign},
 };
+use k8s_openapi::api::core::v1::ConfigMap;
+use kube::{ResourceExt, api::PostParams};
 use serde_json::{Value, json};
 
 use super::{
@@ -19,34 +20,47 @@ use super::{
     standalone,
 };
 use crate::{
-    bench::{Options, figure, median_and_max, megabytes, time_until},
+    bench::{Bench, figure, growth, megabytes, percentiles, section, time_until},
     objects::{self, text},
     operators::Operator,
     stage::Placed,
 };
 
-const HOSTS: usize = 1000;
+const HOSTS_EACH: usize = 20;
+const HANDOVERS: usize = 15;
 const NODE_SETS: usize = 50;
 const SERVICES: usize = 16;
 const LIMIT: Duration = Duration::from_secs(900);
 
-pub async fn bench(operator: &Operator, binary: &Path, _options: &Options) -> Result<()> {
+pub async fn bench(bench: &Bench) -> Result<()> {
+    let Bench { operator, binary, .. } = bench;
     let start = async |foreign, values| {
         Site::start(operator, Setup { foreign, values, binary: Some(binary), corpus: None }).await
     };
-    println!("One NodeSet of {HOSTS} hosts, standalone");
-    large_node_set(start(&[], standalone()).await?).await?;
-    println!("One NodeSet of {HOSTS} hosts, with IPAM and four networks");
-    large_node_set(start(Foreign::NETWORK, json!({})).await?).await?;
-    println!("One Deployment of {SERVICES} services over {NODE_SETS} NodeSets; Jobs take no time");
-    wide_deployment(operator, start(&[], standalone()).await?).await?;
-    println!("From a missing input appearing to the first Job");
+    let ([few, many], mut cpu) = (bench.sizes(100), [Duration::ZERO; 2]);
+    section(format!("One NodeSet of {many} hosts, standalone"));
+    large_node_set(start(&[], standalone()).await?, many).await?;
+    for (hosts, cpu) in [few, many].into_iter().zip(&mut cpu) {
+        section(format!("One NodeSet of {hosts} hosts, with IPAM and four networks"));
+        *cpu = large_node_set(start(Foreign::NETWORK, json!({})).await?, hosts).await?;
+    }
+    growth(cpu);
+    for (count, cpu) in [NODE_SETS / 10, NODE_SETS].into_iter().zip(&mut cpu) {
+        section(format!(
+            "One Deployment of {SERVICES} services over {count} NodeSets; Jobs take no time"
+        ));
+        *cpu = wide_deployment(operator, start(&[], standalone()).await?, count).await?;
+    }
+    growth(cpu);
+    section(format!("The same with {NODE_SETS} Jobs running, which end one at a time"));
+    handovers(start(&[], standalone()).await?).await?;
+    section("From a missing input appearing to the first Job");
     resumption::measure(&start(Foreign::CERT_MANAGER, standalone()).await?).await
 }
 
-async fn large_node_set(site: Site) -> Result<()> {
+async fn large_node_set(site: Site, hosts: usize) -> Result<Duration> {
     let namespace = manifests::namespace(&site.plane, "large").await?;
-    let mut node_set = [manifests::node_set("fleet", 0..HOSTS, &[])];
+    let mut node_set = [manifests::node_set("fleet", 0..hosts, &[])];
     if site.foreign.contains(&Foreign::IpSet) {
         namespace.apply(dataplane::NETWORK).await?;
         let networks = ["ctlplane", "internalapi", "storage", "tenant"];
@@ -64,11 +78,12 @@ async fn large_node_set(site: Site) -> Result<()> {
     cost.print(&site).await
 }
 
-async fn wide_deployment(operator: &Operator, site: Site) -> Result<()> {
+/// A namespace with NodeSets that are set up, and a Deployment over them that is yet to be created.
+async fn racks(site: &Site, count: usize) -> Result<(Namespace, [Value; 1])> {
     let namespace = manifests::namespace(&site.plane, "wide").await?;
     let names = |stem, count| (0..count).map(|it| format!("{stem}-{it}")).collect::<Vec<_>>();
-    let (services, node_sets) = (names("step", SERVICES), names("rack", NODE_SETS));
-    let size = HOSTS / NODE_SETS;
+    let (services, node_sets) = (names("step", SERVICES), names("rack", count));
+    let size = HOSTS_EACH;
     let mut inputs: Vec<_> = services.iter().map(|name| manifests::service(name)).collect();
     for (index, name) in node_sets.iter().enumerate() {
         inputs.push(manifests::node_set(name, index * size..(index + 1) * size, &services));
@@ -78,17 +93,51 @@ async fn wide_deployment(operator: &Operator, site: Site) -> Result<()> {
         inventory_when_set_up(&namespace, name).await?;
     }
     site.process.audit().wait_until_quiet().await?;
+    Ok((namespace, [manifests::deployment("all", &node_sets)]))
+}
 
+async fn handovers(mut site: Site) -> Result<()> {
+    site.stand_ins.clear();
+    let (namespace, deployment) = racks(&site, NODE_SETS).await?;
+    let (jobs, mut known) = (namespace.dynamic("batch/v1", "Job")?, BTreeSet::new());
+    let create = async || manifests::put(&namespace, &deployment).await;
+    let are_all_running =
+        |job: &Value| known.insert(objects::name(job).to_owned()) && known.len() == NODE_SETS;
+    time_until(&jobs, LIMIT, create, are_all_running).await?;
+
+    let (mut gaps, mut plain) = (Vec::new(), Vec::new());
+    for name in known.clone().iter().take(HANDOVERS) {
+        site.process.audit().wait_until_quiet().await?;
+        let mut map = ConfigMap::default();
+        map.metadata.name = Some(name.clone());
+        let start = Instant::now();
+        namespace.api().create(&PostParams::default(), &map).await?;
+        plain.push(start.elapsed());
+
+        let end = async || {
+            dataplane::end_job(&namespace, &map.name_any(), Ending::Succeeded, None)
+                .await
+                .map(|_| Instant::now())
+        };
+        let is_new = |job: &Value| known.insert(objects::name(job).to_owned());
+        gaps.push(time_until(&jobs, TIMEOUT, end, is_new).await?.1.elapsed());
+    }
+    figure("from a Job's success to the next Job", percentiles(gaps)?);
+    figure("a plain write, of an empty ConfigMap", percentiles(plain)?);
+    Ok(())
+}
+
+async fn wide_deployment(operator: &Operator, site: Site, count: usize) -> Result<Duration> {
+    let (namespace, deployment) = racks(&site, count).await?;
     let (jobs, mut handovers) = (namespace.dynamic("batch/v1", "Job")?, Handovers::default());
-    let deployment = [manifests::deployment("all", &node_sets)];
     let (cost, start) = (Cost::from_now(&site)?, Instant::now());
     let create = async || manifests::put(&namespace, &deployment).await;
-    time_until(&jobs, LIMIT, create, |job| handovers.see(job) == SERVICES * NODE_SETS).await?;
+    time_until(&jobs, LIMIT, create, |job| handovers.see(job) == SERVICES * count).await?;
     let [manifest] = deployment;
     Placed { namespace: namespace.clone(), manifest }.converge(operator, |_| {}).await?;
 
     figure("seconds until Ready", format!("{:.1}", start.elapsed().as_secs_f64()));
-    figure("from a Job's success to the next Job", median_and_max(handovers.times)?);
+    figure("from a Job's success to the next Job", percentiles(handovers.times)?);
     let deployment = namespace.dynamic(API_VERSION, DEPLOYMENT)?.get("all").await?;
     figure("the Deployment's status as JSON", kilobytes(&deployment.data["status"].to_string()));
     cost.print(&site).await
@@ -129,14 +178,15 @@ impl Cost {
         Ok(Self { audit: site.process.audit().since_now(), earlier_cpu: site.process.cpu_time()? })
     }
 
-    async fn print(self, site: &Site) -> Result<()> {
+    /// Gives the CPU time.
+    async fn print(self, site: &Site) -> Result<Duration> {
         self.audit.wait_until_quiet().await?;
         let cpu = site.process.cpu_time()? - self.earlier_cpu;
         figure("writes", self.audit.writes()?.len());
         figure("reads", self.audit.reads()?.len());
-        figure("CPU seconds", format!("{:.2}", cpu.as_secs_f64()));
+        figure("CPU time", cpu);
         figure("peak memory", megabytes(site.process.peak_resident_bytes()?));
-        Ok(())
+        Ok(cpu)
     }
 }
 

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{API_VERSION, DEPLOYMENT, NODE_SET, manifests, site::Site};
 use crate::{
-    bench::{figure, median_and_max, time_until},
+    bench::{figure, percentiles, time_until},
     kuttl::Cluster,
     stage,
 };
@@ -32,7 +32,7 @@ pub async fn measure(site: &Site) -> Result<()> {
         for _ in 0..TRIALS {
             times.push(trial(site, &gap).await?);
         }
-        figure(gap.label, median_and_max(times)?);
+        figure(gap.label, percentiles(times)?);
     }
     Ok(())
 }

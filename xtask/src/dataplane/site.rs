@@ -35,7 +35,7 @@ pub struct Setup<'a> {
 
 pub struct Site {
     pub process: e2e::Operator,
-    _stand_ins: Vec<StandIn>,
+    pub stand_ins: Vec<StandIn>,
     pub foreign: Vec<Foreign>,
     pub plane: ControlPlane,
 }
@@ -66,7 +66,7 @@ impl Site {
             // Its start is no part of what is measured.
             process.wait_for_log("became the leader").await?;
         }
-        Ok(Self { process, _stand_ins: stand_ins, foreign: setup.foreign.to_vec(), plane })
+        Ok(Self { process, stand_ins, foreign: setup.foreign.to_vec(), plane })
     }
 
     /// Adds the end of the operator's log about this namespace to a failure.

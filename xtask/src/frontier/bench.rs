@@ -1,46 +1,58 @@
 //! frontier-operator's measurements.
 
-use std::{collections::BTreeSet, path::Path, time::Duration};
+use std::process::Command;
 
 use anyhow::Result;
-use e2e::{ControlPlane, OperatorCommand, StandIn, TIMEOUT};
+use e2e::{ControlPlane, Namespace, OperatorCommand, StandIn, TIMEOUT, manifest, process};
+use futures::future::try_join_all;
 use kube::{
     Api,
-    api::{ApiResource, DeleteParams, Patch, PatchParams, PostParams},
-    core::GroupVersion,
+    api::{DeleteParams, Patch, PatchParams, PostParams},
 };
 use serde_json::{Value, json};
 
 use super::{API_VERSION, KIND, plain_gateway};
 use crate::{
-    bench::{Options, figure, median_and_max, megabytes, time_until},
+    bench::{
+        Bench,
+        cold::{self, Workload, Write},
+        figure, megabytes, percentiles, section, time_until,
+    },
     objects::{self, text},
-    operators::Operator,
     stage::{self, Placed},
 };
 
 const REPAIRS: usize = 20;
-const GATEWAYS_PER_NAMESPACE: usize = 20;
+const EDITS: usize = 100;
+const HANDOVERS: usize = 5;
+/// Stands for a gateway's name in rendered children.
+const ANY: &str = "any-gateway";
 
-pub async fn bench(operator: &Operator, binary: &Path, options: &Options) -> Result<()> {
-    one_gateway(operator, binary, Duration::from_secs(options.rest)).await?;
-    many_gateways(operator, binary, options.count.try_into()?).await
+pub async fn bench(bench: &Bench) -> Result<()> {
+    if bench.is_ours() {
+        one_gateway(bench).await?;
+        handovers(bench).await?;
+    }
+    let mut render = Command::new(&bench.binary);
+    render.args(["render", "--filename=-"]).env_clear();
+    let mut children: Vec<Value> =
+        manifest::parse(&process::run(render, &plain_gateway(ANY).to_string()).await?)?;
+    children.retain(|object| object["kind"] != KIND);
+    cold::measure(bench, &Gateways { children }).await
 }
 
 /// A fresh plane, and the operator as its chart runs it.
-async fn set_up(
-    operator: &Operator,
-    binary: &Path,
-) -> Result<(ControlPlane, StandIn, OperatorCommand)> {
+async fn set_up(bench: &Bench) -> Result<(ControlPlane, StandIn, OperatorCommand)> {
     let plane = ControlPlane::start(&[]).await?;
     let rollouts = StandIn::ready_deployments(Api::all(plane.client().await?));
-    let command = stage::install(operator, &plane).await?.command(binary.to_owned()).await?;
-    Ok((plane, rollouts, command.with_own_timers().args(["--leader-elect"]).quiet()))
+    let command = bench.command(&stage::install(bench.operator, &plane).await?).await?;
+    Ok((plane, rollouts, command))
 }
 
-async fn one_gateway(operator: &Operator, binary: &Path, rest: Duration) -> Result<()> {
-    println!("One gateway with mTLS");
-    let (plane, _rollouts, command) = set_up(operator, binary).await?;
+async fn one_gateway(bench: &Bench) -> Result<()> {
+    section("One gateway with mTLS");
+    let Bench { operator, rest, .. } = *bench;
+    let (plane, _rollouts, command) = set_up(bench).await?;
     let mut gateway =
         Placed { namespace: plane.namespace("one").await?, manifest: plain_gateway("edge") };
     gateway.manifest["spec"]["frontier"]["edgebound"]["tls"] = json!({
@@ -87,44 +99,98 @@ async fn one_gateway(operator: &Operator, binary: &Path, rest: Duration) -> Resu
         reverted.push(time_until(&deployments, TIMEOUT, change, is_undone).await?.0);
         gateway.converge(operator, |_| {}).await?;
     }
-    figure("a deleted Service comes back", median_and_max(recreated)?);
-    figure("an edited Deployment is put right", median_and_max(reverted)?);
+    figure("a deleted Service comes back", percentiles(recreated)?);
+    figure("an edited Deployment is put right", percentiles(reverted)?);
     Ok(())
 }
 
-async fn many_gateways(operator: &Operator, binary: &Path, count: usize) -> Result<()> {
-    println!("{count} gateways from cold");
-    let (plane, _rollouts, command) = set_up(operator, binary).await?;
-    let names: Vec<_> = (0..count).map(|index| format!("edge-{index}")).collect();
-    for names in names.chunks(GATEWAYS_PER_NAMESPACE) {
-        let gateways = plane.namespace("many").await?.dynamic(API_VERSION, KIND)?;
-        for name in names {
-            let gateway = serde_json::from_value(plain_gateway(name))?;
-            gateways.create(&PostParams::default(), &gateway).await?;
-        }
+async fn handovers(bench: &Bench) -> Result<()> {
+    section("Two replicas");
+    let (plane, _rollouts, command) = set_up(bench).await?;
+    let gateways = plane.namespace("two").await?.dynamic(API_VERSION, KIND)?;
+    let (mut leader, mut times) = (command.start().await?, Vec::new());
+    leader.wait_for_log("became the leader").await?;
+    for round in 0..HANDOVERS {
+        let (standby, name) = (command.start().await?, format!("edge-{round}"));
+        let hand_over = async || {
+            leader.terminate().await?;
+            let gateway = serde_json::from_value(plain_gateway(&name))?;
+            Ok(gateways.create(&PostParams::default(), &gateway).await?)
+        };
+        let has_status = |seen: &Value| objects::name(seen) == name && seen["status"].is_object();
+        times.push(time_until(&gateways, TIMEOUT, hand_over, has_status).await?.0);
+        leader = standby;
+    }
+    figure("from SIGTERM until the standby has acted", percentiles(times)?);
+    Ok(())
+}
+
+/// Each with one replica of each part, ClusterIP Services and no TLS.
+struct Gateways {
+    children: Vec<Value>,
+}
+
+impl Workload for Gateways {
+    const PLURAL: &str = "gateways";
+    const API_VERSION: &str = API_VERSION;
+    const KIND: &str = KIND;
+    const SIZE: usize = 200;
+
+    async fn prepare(&self, plane: &ControlPlane) -> Result<Option<StandIn>> {
+        Ok(Some(StandIn::ready_deployments(Api::all(plane.client().await?))))
     }
 
-    let kind = API_VERSION.parse::<GroupVersion>()?.with_kind(KIND);
-    let gateways = Api::all_with(plane.client().await?, &ApiResource::from_gvk(&kind));
-    let mut running = BTreeSet::new();
-    let are_all_running = |seen: &Value| {
-        if (operator.progress)(seen).is_done {
-            running.insert(text(&seen["metadata"]["uid"]).to_owned());
-        }
-        running.len() == count
-    };
-    let limit = TIMEOUT + Duration::from_secs(count.try_into()?);
-    let (time, mut process) =
-        time_until(&gateways, limit, async || command.spawn(), are_all_running).await?;
-    let audit = process.audit();
-    audit.wait_until_quiet().await?;
+    async fn fill(&self, namespace: &Namespace, count: usize) -> Result<()> {
+        let gateways = namespace.dynamic(API_VERSION, KIND)?;
+        let create = async |index| {
+            let gateway = serde_json::from_value(plain_gateway(&format!("edge-{index}")))?;
+            anyhow::Ok(gateways.create(&PostParams::default(), &gateway).await?)
+        };
+        try_join_all((0..count).map(create)).await.map(drop)
+    }
 
-    let each = |requests: usize| format!("{:.2}", requests as f64 / count as f64);
-    figure("seconds until all are Running", format!("{:.1}", time.as_secs_f64()));
-    figure("writes for each", each(audit.writes()?.len()));
-    figure("reads for each", each(audit.reads()?.len()));
-    figure("CPU seconds", format!("{:.2}", process.cpu_time()?.as_secs_f64()));
-    figure("peak memory", megabytes(process.peak_resident_bytes()?));
-    figure("writes after a restart", process.writes_after_restart(count).await?.len());
-    Ok(())
+    fn is_done(gateway: &Value) -> bool {
+        gateway["status"]["phase"] == "Running"
+    }
+
+    fn least_writes(&self, gateway: &Value) -> Result<Vec<Write>> {
+        let (name, namespace) = (objects::name(gateway), text(&gateway["metadata"]["namespace"]));
+        let creates = self.children.iter().map(|child| {
+            let mut child: Value = serde_json::from_str(&child.to_string().replace(ANY, name))?;
+            child["metadata"]["namespace"] = json!(namespace);
+            child["metadata"]["ownerReferences"][0]["uid"] = gateway["metadata"]["uid"].clone();
+            let (api, plural) = if child["kind"] == "Service" {
+                ("api", "services")
+            } else {
+                ("apis/apps", "deployments")
+            };
+            cold::create(&format!("/{api}/v1/namespaces/{namespace}/{plural}"), &child)
+        });
+        let status =
+            format!("/apis/{API_VERSION}/namespaces/{namespace}/frontierclusters/{name}/status");
+        creates.chain([cold::patch(&status, &json!({"status": {"phase": "Running"}}))]).collect()
+    }
+
+    async fn reactions(
+        &self,
+        _: &Bench,
+        namespace: &Namespace,
+        process: &e2e::Operator,
+    ) -> Result<()> {
+        let gateways = namespace.dynamic(API_VERSION, KIND)?;
+        let deployments = namespace.dynamic("apps/v1", "Deployment")?;
+        let (count, mut times) =
+            (gateways.list_metadata(&Default::default()).await?.items.len(), Vec::new());
+        for round in 0..EDITS {
+            let (name, image) =
+                (format!("edge-{}", round % count), format!("frontier:1.2.5-{round}"));
+            let patch = Patch::Merge(json!({"spec": {"frontier": {"image": image}}}));
+            let edit = async || Ok(gateways.patch(&name, &PatchParams::default(), &patch).await?);
+            let has_it =
+                |seen: &Value| seen["spec"]["template"]["spec"]["containers"][0]["image"] == image;
+            times.push(time_until(&deployments, TIMEOUT, edit, has_it).await?.0);
+        }
+        figure("an edit reaches its Deployment", percentiles(times)?);
+        process.audit().wait_until_quiet().await
+    }
 }

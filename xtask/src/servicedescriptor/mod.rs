@@ -38,7 +38,7 @@ pub const OPERATOR: Operator = Operator {
     without_stated_limits: in_the_category_all,
     conformance_without_corpus: |_, _| Box::pin(async { Ok(()) }),
     conformance: |operator, corpus, report| Box::pin(conform(operator, corpus, report)),
-    bench: |operator, binary, options| Box::pin(bench::run(operator, binary, options)),
+    bench: |it| Box::pin(bench::run(it)),
 };
 
 fn progress(descriptor: &Value) -> Progress {

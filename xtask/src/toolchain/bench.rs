@@ -1,6 +1,6 @@
 //! toolchain-operator's measurements. The members are namespaces on one more API server.
 
-use std::{collections::BTreeSet, path::Path, time::Duration};
+use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::Result;
 use e2e::{
@@ -16,13 +16,30 @@ use serde_json::{Value, json};
 
 use super::{IMAGE, OPERATOR};
 use crate::{
-    bench::{Options, figure, median_and_max, megabytes, time_until},
+    bench::{Bench, figure, growth, megabytes, percentiles, section, time_until},
     objects::text,
     stage::{self, Placed},
 };
 
-const FLEETS: [usize; 2] = [10, 100];
 const ROUNDS: usize = 20;
+/// Fewer, since a program that polls takes seconds for each.
+const ROUNDS_OF_A_PEER: usize = 5;
+
+/// Upstream's controller serves no member without it.
+const ROUTES: &str = "
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: routes.route.openshift.io}
+spec:
+  group: route.openshift.io
+  scope: Namespaced
+  names: {kind: Route, plural: routes}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+";
 
 struct Fleet {
     host: Namespace,
@@ -31,63 +48,77 @@ struct Fleet {
     configs: Api<DynamicObject>,
 }
 
-pub async fn bench(binary: &Path, options: &Options) -> Result<()> {
-    for size in FLEETS {
-        println!("{size} members");
-        measure(binary, size, Duration::from_secs(options.rest)).await?;
-    }
+pub async fn bench(bench: &Bench) -> Result<()> {
+    let [small, large] = bench.sizes(10);
+    growth([measure(bench, small).await?, measure(bench, large).await?]);
     Ok(())
 }
 
-async fn measure(binary: &Path, size: usize, rest: Duration) -> Result<()> {
+/// Gives the CPU time of the start and the changes.
+async fn measure(bench: &Bench, size: usize) -> Result<Duration> {
+    section(format!("{size} members"));
     let (plane, member_plane) =
         tokio::try_join!(ControlPlane::start(&[]), start_member_plane(&[]))?;
     let values = json!({"registrationService": {"image": IMAGE}});
     let release = stage::install_with(&OPERATOR, &plane, values).await?;
-    let command = release.command(binary.to_owned()).await?;
-    let command = command.with_own_timers().args(["--leader-elect"]).quiet();
+    let command = bench.command(&release).await?;
+    plane.apply(ROUTES).await?;
     let fleet = Fleet::new(&plane, &member_plane, size).await?;
     let _rollouts = StandIn::ready_deployments(fleet.host.api());
 
     let config = Placed { namespace: fleet.host.clone(), manifest: fleet.configure("cold").await? };
     let (time, mut process) = fleet.time_until_all("cold", async || command.spawn()).await?;
-    figure("from a cold start to all members", format!("{time:.1?}"));
-    config.converge(&OPERATOR, |_| {}).await?;
+    figure("from a cold start to all members", time);
+    // A peer's status doesn't say which generation it is about.
+    let settle =
+        async || if bench.is_ours() { config.converge(&OPERATOR, |_| {}).await } else { Ok(()) };
+    settle().await?;
 
     let (mut changes, mut repairs) = (Vec::new(), Vec::new());
-    for (round, member) in fleet.members.iter().cycle().take(ROUNDS).enumerate() {
+    let rounds = if bench.is_ours() { ROUNDS } else { ROUNDS_OF_A_PEER };
+    for (round, member) in fleet.members.iter().cycle().take(rounds).enumerate() {
         let environment = format!("round-{round}");
         let change = async || fleet.configure(&environment).await;
         changes.push(fleet.time_until_all(&environment, change).await?.0);
-        config.converge(&OPERATOR, |_| {}).await?;
+        settle().await?;
 
         let edit = async || member.edit(json!({"spec": {"environment": "edited"}})).await;
         let is_undone = |seen: &Value| seen["spec"]["environment"] == environment;
         repairs.push(time_until(&member.api()?, TIMEOUT, edit, is_undone).await?.0);
     }
-    figure("a change reaches all members", median_and_max(changes)?);
-    figure("an edit on a member is undone", median_and_max(repairs)?);
+    figure("a change reaches all members", percentiles(changes)?);
+    figure("an edit on a member is undone", percentiles(repairs)?);
 
-    process.audit().wait_until_quiet().await?;
-    let (on_host, on_members) = (process.audit().since_now(), member_plane.audit().since_now());
-    let cpu_before = process.cpu_time()?;
+    if bench.is_ours() {
+        process.audit().wait_until_quiet().await?;
+    }
+    let audits = [process.audit().since_now(), member_plane.audit().since_now()];
+    let (cpu, rest) = (process.cpu_time()?, bench.rest);
+    figure(&format!("CPU time for the start and {rounds} rounds"), cpu);
     tokio::time::sleep(rest).await;
-    figure(&format!("in {rest:?} at rest, on the host"), tally(&on_host)?);
-    figure(&format!("in {rest:?} at rest, on all members"), tally(&on_members)?);
-    figure("CPU in that time", format!("{:?}", process.cpu_time()? - cpu_before));
+    let total =
+        |count: fn(&Audit) -> Result<usize>| audits.iter().map(count).sum::<Result<usize>>();
+    figure(&format!("writes in {rest:?} at rest"), total(|it| Ok(it.writes()?.len()))?);
+    figure("reads in that time", total(|it| Ok(it.reads()?.len()))?);
+    figure(
+        "watches begun in that time",
+        total(|it| Ok(it.clone().verb("watch").requests()?.len()))?,
+    );
+    figure("health probes in that time", total(probes)?);
+    figure("CPU in that time", process.cpu_time()? - cpu);
     figure("peak memory", megabytes(process.peak_resident_bytes()?));
-    let writes = process.writes_after_restart(size + 1).await?.len() + on_members.writes()?.len();
-    figure("writes after a restart", writes);
-    Ok(())
+    if bench.is_ours() {
+        let on_members = member_plane.audit().since_now();
+        figure(
+            "writes after a restart",
+            process.writes_after_restart(size + 1).await?.len() + on_members.writes()?.len(),
+        );
+    }
+    Ok(cpu)
 }
 
-/// The Lease is left out.
-fn tally(audit: &Audit) -> Result<String> {
-    let requests = audit.requests()?;
-    let watches = requests.iter().filter(|it| it.verb == "watch").count();
-    let probes = requests.iter().filter(|it| it.uri.starts_with("/healthz")).count();
-    let (writes, reads) = (audit.writes()?.len(), audit.reads()?.len());
-    Ok(format!("{writes} writes, {reads} reads, {watches} watches, {probes} health checks"))
+fn probes(audit: &Audit) -> Result<usize> {
+    Ok(audit.requests()?.iter().filter(|it| it.uri.starts_with("/healthz")).count())
 }
 
 impl Fleet {

@@ -34,7 +34,7 @@ pub const OPERATOR: Operator = Operator {
     without_stated_limits: |_| {},
     conformance_without_corpus: |_, _| Box::pin(async { Ok(()) }),
     conformance: |_, corpus, report| Box::pin(conform(corpus, report)),
-    bench: |_, binary, options| Box::pin(bench::bench(binary, options)),
+    bench: |it| Box::pin(bench::bench(it)),
 };
 
 const CONFIG_KIND: &str = "ToolchainConfig";

@@ -1,0 +1,45 @@
+//! Timing a change by a watch.
+
+use std::{
+    pin::pin,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, bail, ensure};
+use futures::TryStreamExt;
+use kube::{
+    Api,
+    api::{DynamicObject, ListParams, WatchEvent, WatchParams},
+};
+use serde_json::{Value, json};
+
+/// The time from the start of `act` until a watch has seen an object for which `is_done` holds.
+pub async fn time_until<T>(
+    api: &Api<DynamicObject>,
+    limit: Duration,
+    act: impl AsyncFnOnce() -> Result<T>,
+    mut is_done: impl FnMut(&Value) -> bool,
+) -> Result<(Duration, T)> {
+    let list = api.list_metadata(&ListParams::default().limit(1)).await?;
+    let mut version = list.metadata.resource_version.unwrap_or_default();
+    let start = Instant::now();
+    let acted = act().await?;
+    // The server ends a watch after some minutes.
+    loop {
+        ensure!(start.elapsed() < limit, "waited {limit:?} on {}", api.resource_url());
+        let params = WatchParams::default().timeout(30);
+        let mut events = pin!(api.watch(&params, &version).await?);
+        while let Some(event) = events.try_next().await? {
+            match event {
+                WatchEvent::Added(object) | WatchEvent::Modified(object) => {
+                    if is_done(&json!(object)) {
+                        return Ok((start.elapsed(), acted));
+                    }
+                    version = object.metadata.resource_version.unwrap_or(version);
+                }
+                WatchEvent::Error(status) => bail!("watching {}: {status}", api.resource_url()),
+                WatchEvent::Bookmark(_) | WatchEvent::Deleted(_) => {}
+            }
+        }
+    }
+}
