@@ -1,0 +1,52 @@
+//! The commands that only this operator has.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use crate::cipher::MasterKey;
+use crate::gitops::Orbconfig;
+use crate::install;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Install an operator that then keeps its own Deployment, account, RBAC and CRD
+    Install(Box<install::Flags>),
+    /// Encrypt standard input, and print it as an inline credential for networking.yml
+    Encrypt {
+        /// The file with the masterkey. Without one the key is public, as it is for a Networking
+        #[arg(long, env, value_name = "FILE")]
+        orbconfig: Option<PathBuf>,
+    },
+}
+
+impl Command {
+    pub async fn run(self) -> Result<()> {
+        match self {
+            Self::Install(flags) => install::run(*flags).await,
+            Self::Encrypt { orbconfig } => encrypt(orbconfig),
+        }
+    }
+}
+
+fn encrypt(orbconfig: Option<PathBuf>) -> Result<()> {
+    let key = match orbconfig {
+        Some(file) => Orbconfig::read(&file)?.master_key,
+        None => {
+            eprintln!("warning: without --orbconfig the key is public, so anyone can read this");
+            MasterKey::default()
+        }
+    };
+    if std::io::stdin().is_terminal() {
+        eprintln!("Type the value, then Enter and Ctrl-D:");
+    }
+    let text =
+        std::io::read_to_string(std::io::stdin()).context("could not read standard input")?;
+    ensure!(!text.trim().is_empty(), "standard input is empty; pipe the value in");
+    let value = key.encrypt(text.trim())?;
+    let inline = json!({"encryption": "AES256", "encoding": "Base64", "value": value});
+    print!("{}", operator_runtime::json::to_yaml(&inline));
+    Ok(())
+}
