@@ -1,0 +1,201 @@
+//! dataplane-operator on the node: Jobs that run Ansible against two SSH hosts.
+
+mod fleet;
+pub mod hosts;
+
+use anyhow::{Result, ensure};
+use e2e::{
+    Authority, Namespace,
+    toolchain::{condition, put},
+};
+use k8s_openapi::api::core::v1::Pod;
+use kube::{ResourceExt, api::DeleteParams};
+use serde_json::{Value, json};
+
+use self::{
+    fleet::{Fleet, NODE_SET},
+    hosts::{HOSTS, Hosts},
+};
+use super::{
+    cluster::Node,
+    release::{Release, Setting},
+};
+
+const UNVERIFIED: &str = "SSH host keys are not verified";
+
+pub async fn setting<'a>(node: &Node, hosts: &Hosts) -> Result<Setting<'a>> {
+    let place = node.plane.namespace_named("fleet").await?;
+    hosts.admit(&place).await?;
+    let check = async |fleet: Namespace| {
+        let log = fleet.kubectl(&["logs", "job/hello-first-run-web"]).await?;
+        for line in ["Hello from web-1", "Hello from web-2", UNVERIFIED] {
+            ensure!(log.contains(line), "the Job's log lacks {line:?}:\n{log}");
+        }
+        Ok(())
+    };
+    let fleet = place.clone();
+    let check = Box::new(move || Box::pin(check(fleet.clone())) as _);
+    Ok(Setting { values: crate::dataplane::standalone(), place, example: "minimal.yaml", check })
+}
+
+pub async fn order_and_mounts(node: &Node, hosts: &Hosts) -> Result<()> {
+    let fleet = Fleet::new(node, hosts, "order-and-mounts").await?;
+    let authority = Authority::new("fleet")?;
+    let pairs = [authority.server(&[HOSTS[0].name])?, authority.server(&[HOSTS[1].name])?];
+    let bundle = HOSTS.iter().zip(&pairs).flat_map(|(host, pair)| {
+        let files =
+            [("ca.crt", &pair.authority), ("tls.crt", &pair.certificate), ("tls.key", &pair.key)];
+        files.map(|(file, pem)| (format!("{}-{file}", host.name), pem.clone()))
+    });
+    for (kind, name, field, data) in [
+        ("ConfigMap", "settings", "data", json!({"app.conf": "workers = 4\n"})),
+        ("Secret", "login", "stringData", json!({"password": "7up!"})),
+        (
+            "Secret",
+            "combined-ca-bundle",
+            "stringData",
+            json!({"bundle.pem": authority.certificate()}),
+        ),
+        ("Secret", &format!("{NODE_SET}-install-default-certs-0"), "stringData", bundle.collect()),
+    ] {
+        let object =
+            json!({"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, field: data});
+        put(&fleet.namespace, &object).await?;
+    }
+    let copy = json!({
+        "ansible.builtin.copy": {"src": "/var/lib/openstack/{{ item }}", "dest": "{{ folder }}/"},
+        "loop": [
+            "configs/install/app.conf",
+            "configs/install/password",
+            "cacerts/install/bundle.pem",
+            "certs/install/default/{{ inventory_hostname }}-tls.crt",
+        ],
+    });
+    let inputs = json!({
+        "dataSources": [{"configMapRef": {"name": "settings"}}, {"secretRef": {"name": "login"}}],
+        "tlsCerts": {"default": {"contents": ["dnsnames"]}},
+        "addCertMounts": true,
+    });
+    fleet.service("prepare", vec![], json!({})).await?;
+    fleet.service("install", vec![copy], inputs).await?;
+    fleet.service("announce", vec![], json!({"deployOnAllNodeSets": true})).await?;
+    fleet.node_set(&["prepare", "install", "announce"]).await?;
+    fleet.start("run", &[]).await?;
+    fleet.ends("run", true).await?;
+
+    fleet
+        .ensure_journal(&[
+            &["prepare web-1", "prepare web-2"],
+            &["install web-1", "install web-2"],
+            &["announce web-1", "announce web-2"],
+        ])
+        .await?;
+    for (host, pair) in HOSTS.iter().zip(pairs) {
+        let found = fleet.on(host.name, "cat app.conf password bundle.pem *-tls.crt").await?;
+        let wanted = ["workers = 4\n", "7up!", &pair.authority, &pair.certificate].concat();
+        ensure!(found == wanted, "{} got\n{found}\nand not\n{wanted}", host.name);
+    }
+    ensure!(!fleet.logs().await?.contains(UNVERIFIED), "the runner ignored its known_hosts");
+    fleet.node_set_shows("Ready", |it| condition(it, "Ready")["status"] == "True").await.map(drop)
+}
+
+pub async fn failure_and_retry(node: &Node, hosts: &Hosts) -> Result<()> {
+    let fleet = Fleet::new(node, hosts, "failure-and-retry").await?;
+    let fussy = json!({"ansible.builtin.shell": "test ! -e {{ folder }}/broken"});
+    fleet.service("first", vec![], json!({})).await?;
+    fleet.service("fussy", vec![fussy], json!({})).await?;
+    fleet.service("last", vec![], json!({})).await?;
+    fleet.node_set(&["first", "fussy", "last"]).await?;
+    fleet.on("web-2", "touch broken").await?;
+    fleet.start("run", &[]).await?;
+    let summary = summary(&fleet.ends("run", false).await?, "fussy");
+    let is_named = summary["failedHostList"] == json!(["web-2"]) && summary["totalHosts"] == 2;
+    ensure!(is_named, "the summary is {summary}");
+    let names_service = |it: &Value| it["status"]["hosts"]["web-2"]["lastFailedService"] == "fussy";
+    fleet.node_set_shows("where web-2 failed", names_service).await?;
+
+    fleet.on("web-2", "rm broken").await?;
+    fleet.start("retry", &[("resume-from", "run"), ("failed-hosts-only", "true")]).await?;
+    fleet.ends("retry", true).await?;
+    fleet
+        .ensure_journal(&[
+            &["first web-1", "first web-2"],
+            &["fussy web-1"],
+            &["fussy web-2"],
+            &["last web-1", "last web-2"],
+        ])
+        .await
+}
+
+pub async fn batches(node: &Node, hosts: &Hosts) -> Result<()> {
+    let fleet = Fleet::new(node, hosts, "batches").await?;
+    let alone = json!({"ansible.builtin.assert": {"that": "ansible_play_hosts_all | length == 1"}});
+    fleet.service("drain", vec![alone.clone()], json!({})).await?;
+    fleet.service("update", vec![alone], json!({})).await?;
+    fleet.node_set(&["drain", "update"]).await?;
+    fleet.start("run", &[("batch-size", "50%")]).await?;
+    fleet.ends("run", true).await?;
+    fleet
+        .ensure_journal(&[&["drain web-1"], &["drain web-2"], &["update web-1"], &["update web-2"]])
+        .await
+}
+
+pub async fn check_mode(node: &Node, hosts: &Hosts) -> Result<()> {
+    let fleet = Fleet::new(node, hosts, "check-mode").await?;
+    let write =
+        json!({"ansible.builtin.copy": {"content": "new banner\n", "dest": "{{ folder }}/motd"}});
+    fleet.service("banner", vec![write], json!({})).await?;
+    fleet.node_set(&["banner"]).await?;
+    fleet.start("run", &[("check", "true")]).await?;
+    fleet.ends("run", true).await?;
+    let log = fleet.logs().await?;
+    ensure!(log.matches("+new banner").count() == HOSTS.len(), "no diff for each host:\n{log}");
+    for host in HOSTS {
+        let files = fleet.on(host.name, "ls -A").await?;
+        ensure!(files.is_empty(), "a check left {files:?} on {}", host.name);
+    }
+    let node_set = fleet
+        .node_set_shows("its setup", |it| condition(it, "SetupReady")["status"] == "True")
+        .await?;
+    ensure!(condition(&node_set, "Ready")["status"] != "True", "a check counted as deployed");
+    Ok(())
+}
+
+pub async fn wrong_host_key(node: &Node, hosts: &Hosts) -> Result<()> {
+    let fleet = Fleet::new(node, hosts, "wrong-host-key").await?;
+    fleet.service("visit", vec![], json!({})).await?;
+    fleet.node_set_trusting(&["visit"], &hosts.host_keys[0]).await?;
+    fleet.start("run", &[]).await?;
+    let summary = summary(&fleet.ends("run", false).await?, "visit");
+    ensure!(summary["unreachableHostList"] == json!(["web-2"]), "the summary is {summary}");
+    let log = fleet.logs().await?;
+    ensure!(log.contains("Host key verification failed"), "another cause:\n{log}");
+    fleet.ensure_journal(&[&["visit web-1"]]).await
+}
+
+/// The first playbook waits on the hosts until the leader's pod has been deleted.
+pub async fn leader_deleted(node: &Node, hosts: &Hosts, release: &Release<'_>) -> Result<()> {
+    let fleet = Fleet::new(node, hosts, "leader-deleted").await?;
+    let line = "cd {{ folder }}; touch waiting; for _ in `seq 300`; do [ -e go ] && exit; sleep 1; done; exit 1";
+    fleet.service("slow", vec![json!({"ansible.builtin.shell": line})], json!({})).await?;
+    fleet.service("after", vec![], json!({})).await?;
+    fleet.node_set(&["slow", "after"]).await?;
+    fleet.start("run", &[]).await?;
+    node.wait("the first playbook to start", async || fleet.on("web-1", "test -e waiting").await)
+        .await?;
+
+    let leader = release.leader().await?.name_any();
+    ensure!(release.pods().await?.len() == 2, "there is no standby");
+    release.home.api::<Pod>().delete(&leader, &DeleteParams::default()).await?;
+    for host in HOSTS {
+        fleet.on(host.name, "touch go").await?;
+    }
+    release.wait_for_successor(&leader, 1).await?;
+    fleet.ends("run", true).await?;
+    fleet.ensure_journal(&[&["slow web-1", "slow web-2"], &["after web-1", "after web-2"]]).await
+}
+
+/// Of a service's Job in the Deployment named `run`.
+fn summary(status: &Value, service: &str) -> Value {
+    status["ansibleExecutionSummaries"][format!("{service}-run-{NODE_SET}")].clone()
+}

@@ -1,0 +1,182 @@
+//! networking-operator on the node: its example, and its own installation and updates.
+
+use std::rc::Rc;
+
+use anyhow::{Context, Result, ensure};
+use e2e::{
+    Namespace,
+    cloudflare::{Cloudflare, Plan, TOKEN, Zone},
+    toolchain::{condition, put},
+};
+use k8s_openapi::api::{
+    apps::v1::Deployment,
+    core::v1::{Pod, Secret},
+};
+use kube::{
+    ResourceExt,
+    api::{Patch, PatchParams},
+};
+use serde_json::{Value, json};
+
+use super::{
+    cluster::{ADDRESS, Node, retag},
+    relay,
+    release::{NEXT_VERSION, Setting, pods, restrict, rolled_out},
+    task,
+};
+use crate::objects::text;
+
+const NAME: &str = "networking-operator";
+const CERTIFICATE_NAMESPACE: &str = "caos-zitadel";
+const MISSING_VERSION: &str = "never-built";
+
+/// The stand-in for Cloudflare, at an address that pods can reach.
+struct Account {
+    url: String,
+    zone: Zone,
+    _server: Cloudflare,
+}
+
+impl Account {
+    fn start() -> Result<Self> {
+        let server = Cloudflare::start()?;
+        relay::open(&server.url())?;
+        let url = server.url().replace("127.0.0.1", &ADDRESS.to_string());
+        Ok(Self { url, zone: server.add_zone("example.com", Plan::Free), _server: server })
+    }
+}
+
+pub async fn setting<'a>(node: &'a Node, home: &Namespace) -> Result<Setting<'a>> {
+    let account = Rc::new(Account::start()?);
+    let secrets = node.plane.namespace_named(CERTIFICATE_NAMESPACE).await?.api::<Secret>();
+    let values = json!({"cloudflare": {"url": account.url}});
+    let check = async |account: Rc<Account>, secrets: kube::Api<Secret>| {
+        let zone = &account.zone;
+        let counts = (zone.records().len(), zone.rules().len(), zone.certificates().len());
+        ensure!(counts == (6, 3, 1), "records, rules and certificates: {counts:?}");
+        let data = secrets.get("tls-cert-wildcard").await?.data.unwrap_or_default();
+        ensure!(data.contains_key("tls.key"), "the certificate's Secret has no key");
+        Ok(())
+    };
+    let check = Box::new(move || Box::pin(check(account.clone(), secrets.clone())) as _);
+    Ok(Setting { values, place: home.clone(), example: "networking.yaml", check })
+}
+
+pub async fn self_update(node: &Node) -> Result<()> {
+    let account = Account::start()?;
+    let home = node.plane.namespace_named("caos-system").await?;
+    restrict(&home).await?;
+    install(node, &account).await?;
+    rolled_out(node, &home, NAME).await?;
+    let token = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "cloudflare"},
+        "stringData": {"token": TOKEN}});
+    put(&home, &token).await?;
+    node.plane.wait_until_served("networkings.caos.ch").await?;
+    let site = Site { node, home, account };
+
+    site.steer(env!("CARGO_PKG_VERSION"), "203.0.113.1").await?;
+    site.wait_for_reason("UpToDate").await?;
+
+    retag(NAME, NEXT_VERSION).await?;
+    site.steer(NEXT_VERSION, "203.0.113.2").await?;
+    site.wait_for_reason("UpToDate").await?;
+    let working = site.only_pod(NEXT_VERSION).await?;
+
+    site.steer(MISSING_VERSION, "203.0.113.3").await?;
+    node.wait("the missing image's pull to fail", async || {
+        let all = json!(site.pods().await?).to_string();
+        ensure!(all.contains("ErrImagePull") || all.contains("ImagePullBackOff"), "{all}");
+        Ok(())
+    })
+    .await?;
+    site.steer(MISSING_VERSION, "203.0.113.4").await.context("while the rollout is stuck")?;
+    // Kubernetes still decides that the rollout has failed, only sooner than after five minutes.
+    let sooner = Patch::Merge(json!({"spec": {"progressDeadlineSeconds": 10}}));
+    site.home.api::<Deployment>().patch(NAME, &PatchParams::default(), &sooner).await?;
+    let failed = site.wait_for_reason("RolloutFailed").await?;
+    let operator = &failed["status"]["operator"];
+    ensure!(operator["failedVersion"] == MISSING_VERSION, "status.operator is {operator}");
+    let survivor = site.only_pod(NEXT_VERSION).await?;
+    let container = |pod: &Pod| json!(pod)["status"]["containerStatuses"][0]["containerID"].take();
+    ensure!(container(&survivor) == container(&working), "the working pod was restarted");
+    site.steer(MISSING_VERSION, "203.0.113.5").await.context("after the revert")
+}
+
+/// Runs the image's own `install`, with an administrator's rights.
+async fn install(node: &Node, account: &Account) -> Result<()> {
+    let desk = node.plane.namespace_named("networking-installer").await?;
+    let subject = format!("--serviceaccount={}:default", desk.name());
+    desk.kubectl(&[
+        "create",
+        "clusterrolebinding",
+        desk.name(),
+        "--clusterrole=cluster-admin",
+        &subject,
+    ])
+    .await?;
+    let image = format!("{NAME}:{}", env!("CARGO_PKG_VERSION"));
+    let args = ["install", "--", &format!("--cloudflare-url={}", account.url)];
+    let ending =
+        task::run(node, &desk, json!({"name": "install", "image": image, "args": args}), json!([]))
+            .await?;
+    ensure!(ending.has_succeeded, "install failed: {}", ending.log);
+    Ok(())
+}
+
+struct Site<'a> {
+    node: &'a Node,
+    home: Namespace,
+    account: Account,
+}
+
+impl Site<'_> {
+    /// Asks for a version and an address, and waits until the zone has the address.
+    async fn steer(&self, version: &str, address: &str) -> Result<()> {
+        let zone = json!({
+            "domain": "example.com",
+            "credentials": {"existingapitoken": {"name": "cloudflare", "key": "token"}},
+            "originCertificate": {"enabled": false},
+            "additionalSubdomains": [{"subdomain": "www", "type": "A", "ip": address}],
+        });
+        let spec = json!({"spec": {"selfReconciling": true, "version": version}, "networking": {"spec": zone}});
+        let metadata = json!({"name": "networking"});
+        let document = json!({"apiVersion": "caos.ch/v1", "kind": "Networking", "metadata": metadata, "spec": spec});
+        put(&self.home, &document).await?;
+        let attempt = async || {
+            let records = self.account.zone.records();
+            ensure!(records.iter().map(|it| &it.content).eq([address]), "{records:?}");
+            Ok(())
+        };
+        self.node.wait(&format!("the zone to have {address}"), attempt).await
+    }
+
+    async fn wait_for_reason(&self, reason: &str) -> Result<Value> {
+        let api = self.home.dynamic("caos.ch/v1", "Networking")?;
+        let attempt = async || {
+            let live = json!(api.get("networking").await?);
+            let is_current = live["status"]["observedGeneration"] == live["metadata"]["generation"];
+            let found = condition(&live, "SelfReconciled");
+            ensure!(is_current && found["reason"] == reason, "{}", live["status"]);
+            Ok(live)
+        };
+        self.node.wait(&format!("SelfReconciled to say {reason}"), attempt).await
+    }
+
+    async fn pods(&self) -> Result<Vec<Pod>> {
+        pods(&self.home, &format!("app.kubernetes.io/name={NAME}")).await
+    }
+
+    async fn only_pod(&self, version: &str) -> Result<Pod> {
+        let attempt = async || {
+            let mut pods = self.pods().await?;
+            let found = pods
+                .iter()
+                .map(|pod| text(&json!(pod)["spec"]["containers"][0]["image"]).to_owned());
+            let names: Vec<_> = pods.iter().map(Pod::name_any).collect();
+            ensure!(found.eq([format!("{NAME}:{version}")]), "the pods are {names:?}");
+            pods.pop().context("no pod")
+        };
+        rolled_out(self.node, &self.home, NAME).await?;
+        self.node.wait(&format!("one pod, of version {version}"), attempt).await
+    }
+}
