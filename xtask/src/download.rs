@@ -25,11 +25,11 @@ Environment:
 
 const CHANNEL_VARIABLE: &str = "QUINTET_CONDA_CHANNEL";
 
-struct Package<'a> {
-    file: &'a str,
-    sha256: &'a str,
+pub struct Package<'a> {
+    pub file: &'a str,
+    pub sha256: &'a str,
     /// Each program that we need from it, with arguments that only make it print its version.
-    programs: &'a [(&'a str, &'a [&'a str])],
+    pub programs: &'a [(&'a str, &'a [&'a str])],
 }
 
 /// For linux-64. With new versions, rename `programs::PINNED_SET` too.
@@ -62,14 +62,15 @@ const PACKAGES: [Package; 4] = [
 /// Makes sure that [`programs::find`] finds every program.
 pub fn ensure_programs() -> Result<()> {
     if programs::assets_folder().is_none() {
-        fill(&programs::cache_folder()?)?;
+        fill_with(&programs::cache_folder()?, &PACKAGES)?;
     }
     let mut all = PACKAGES.iter().flat_map(|package| package.programs);
     all.try_for_each(|(name, _)| programs::find(name).map(drop))
 }
 
-fn fill(cache: &Path) -> Result<()> {
-    if PACKAGES.iter().all(|package| package.is_in(cache)) {
+/// Fetches those of the packages that the folder lacks.
+pub fn fill_with(cache: &Path, packages: &[Package]) -> Result<()> {
+    if packages.iter().all(|package| package.is_in(cache)) {
         return Ok(());
     }
     let (os, arch) = (env::consts::OS, env::consts::ARCH);
@@ -80,11 +81,11 @@ fn fill(cache: &Path) -> Result<()> {
         programs::ASSETS_VARIABLE
     );
     fs::create_dir_all(cache).with_context(|| format!("creating {}", cache.display()))?;
-    eprintln!("Downloading the control plane's programs, once, into {}", cache.display());
+    eprintln!("Downloading programs, once, into {}", cache.display());
     // A second xtask waits here, and then finds the work done.
     let lock = File::create(cache.join(".lock"))?;
     lock.lock()?;
-    for package in PACKAGES.iter().filter(|package| !package.is_in(cache)) {
+    for package in packages.iter().filter(|package| !package.is_in(cache)) {
         let archive = fetch(package.file, cache).with_context(|| {
             format!("downloading {} (to use a mirror, set {CHANNEL_VARIABLE})", package.file)
         })?;

@@ -1,4 +1,4 @@
-//! `cargo xtask gen-crds`: the files that are made from each operator's API types.
+//! `cargo xtask gen-crds`: the files that are made from each operator's API types and values.
 
 use std::{collections::BTreeMap, fs, path::PathBuf, process::Command};
 
@@ -7,6 +7,7 @@ use e2e::{Chart, cargo, manifest, process};
 use serde_json::Value;
 
 use crate::{
+    chart::values::Values,
     objects,
     operators::{OPERATORS, Operator},
     reference,
@@ -37,7 +38,7 @@ pub async fn run(check: bool) -> Result<()> {
         }
     }
     ensure!(stale.is_empty(), "out of date: {}. Run `cargo xtask gen-crds`", stale.join(", "));
-    println!("CRDs and references are up to date");
+    println!("CRDs, values and references are up to date");
     Ok(())
 }
 
@@ -74,5 +75,7 @@ async fn files(operator: &Operator) -> Result<BTreeMap<PathBuf, Option<String>>>
         cargo::workspace().join(format!("docs/reference/{}.md", operator.name)),
         Some(page),
     );
+    let values = Values::of(operator.name)?.files(Chart::of(operator.name).path())?;
+    files.extend(values.map(|(path, content)| (path, Some(content))));
     Ok(files)
 }

@@ -1,20 +1,30 @@
 //! The project's own commands: `cargo xtask --help`.
 
 mod bench;
+mod chart;
 mod conformance;
 mod dataplane;
 mod demo;
 mod download;
 mod frontier;
 mod gen_crds;
+mod image;
 mod kuttl;
+mod lint;
+mod networking;
+mod node;
 mod objects;
 mod operators;
+mod python;
 mod reference;
 mod schema;
 mod secrets;
+mod servicedescriptor;
 mod stage;
 mod test;
+mod toolchain;
+mod tools;
+mod workspace;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -41,14 +51,48 @@ enum Command {
         /// Leave everything running until Ctrl-C, and print the KUBECONFIG
         #[arg(long)]
         keep: bool,
+        #[command(flatten)]
+        node: node::Options,
     },
-    /// Run all tests
+    /// Run all tests but the node tier's, or with --node only those
     Test {
-        /// Passed on to `cargo test`
+        #[command(flatten)]
+        node: node::Options,
+        /// With --node: a folder with images of the real frontier, as in docs/testing.md
+        #[arg(long, value_name = "DIR", requires = "node")]
+        operand_images: Option<PathBuf>,
+        /// Run only the fault suite, with every case in place of a seeded few
+        #[arg(long, conflicts_with = "node")]
+        faults: bool,
+        /// Passed on to `cargo test`. With --node: parts of the names of the cases to run
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<String>,
     },
-    /// Write each operator's CRDs into its chart, and its field reference into docs/
+    #[command(hide = true)]
+    SealedNode { errand: String },
+    /// Build each operator's image, into target/images
+    #[command(after_help = image::HELP)]
+    Image {
+        #[command(flatten)]
+        operators: Selection,
+        #[command(flatten)]
+        options: image::Options,
+    },
+    /// Package each operator's chart, into target/charts
+    Chart {
+        #[command(flatten)]
+        operators: Selection,
+        /// Default to the images in this registry, such as registry.example.com/team
+        #[arg(long, value_parser = image::parse_registry)]
+        registry: Option<String>,
+    },
+    /// Check the workflows, and the dependencies' licences and sources
+    Lint {
+        /// Check for security advisories too, which fetches their database from GitHub
+        #[arg(long)]
+        advisories: bool,
+    },
+    /// Write each chart's CRDs and values, and each operator's field reference into docs/
     GenCrds {
         /// Write nothing, and fail if a file is out of date
         #[arg(long)]
@@ -62,6 +106,9 @@ enum Command {
         /// it, only the cases that need none run
         #[arg(long, value_name = "DIR")]
         corpus: Option<PathBuf>,
+        /// Only install the charts, under Helm 3 and 4
+        #[arg(long)]
+        charts: bool,
     },
     /// Measure release builds on a local control plane
     Bench {
@@ -90,15 +137,32 @@ async fn main() -> ExitCode {
 }
 
 async fn run(command: Command) -> Result<()> {
-    if !matches!(command, Command::GenCrds { .. }) {
+    if !matches!(command, Command::GenCrds { .. } | Command::Image { .. } | Command::Lint { .. }) {
         download::ensure_programs()?;
     }
     match command {
-        Command::Demo { operators, keep } => demo::run(&operators.get(), keep).await,
-        Command::Test { .. } => test::run().await,
+        Command::Demo { operators, keep, node } if node.node => {
+            node::demo(&node, &operators.get(), keep).await
+        }
+        Command::Demo { operators, keep, .. } => demo::run(&operators.get(), keep).await,
+        Command::Test { node, operand_images, args, .. } if node.node => {
+            node::test(&node, &args, operand_images.as_deref()).await
+        }
+        Command::Test { .. } => {
+            eprintln!("{}", node::NOT_INCLUDED);
+            test::run().await
+        }
+        Command::SealedNode { errand } => node::run_sealed(&errand).await,
+        Command::Image { operators, options } => {
+            image::archives(&operators.get(), &options).await.map(drop)
+        }
+        Command::Chart { operators, registry } => {
+            chart::run(&operators.get(), registry.as_deref()).await
+        }
+        Command::Lint { advisories } => lint::run(advisories).await,
         Command::GenCrds { check } => gen_crds::run(check).await,
-        Command::Conformance { operators, corpus } => {
-            unless_interrupted(conformance::run(&operators.get(), corpus.as_deref())).await
+        Command::Conformance { operators, corpus, charts } => {
+            unless_interrupted(conformance::run(&operators.get(), corpus.as_deref(), charts)).await
         }
         Command::Bench { operators, options } => {
             unless_interrupted(bench::run(&operators.get(), &options)).await

@@ -11,7 +11,8 @@ use crate::{
 pub fn compare(theirs: &Value, all_ours: &[Value]) -> Result<()> {
     let name = objects::name(theirs);
     let ours = all_ours.iter().find(|crd| objects::name(crd) == name);
-    let (theirs, ours) = (&theirs["spec"], &ours.context(format!("we have no {name}"))?["spec"]);
+    let (theirs, ours) =
+        (&spec_as_v1(theirs), &ours.context(format!("we have no {name}"))?["spec"]);
     let mut differences = Differences::default();
     differences.equal("scope", &theirs["scope"], &ours["scope"]);
     for (key, wanted) in entries(&theirs["names"]) {
@@ -38,6 +39,21 @@ pub fn compare(theirs: &Value, all_ours: &[Value]) -> Result<()> {
         );
     }
     differences.into_result()
+}
+
+/// A v1beta1 CRD may have one schema for all versions, and leave its scope to the default.
+pub fn spec_as_v1(crd: &Value) -> Value {
+    let mut spec = crd["spec"].clone();
+    if crd["apiVersion"] == "apiextensions.k8s.io/v1beta1" {
+        if text(&spec["scope"]).is_empty() {
+            spec["scope"] = json!("Namespaced");
+        }
+        let versions = spec["versions"].as_array_mut().into_iter().flatten();
+        for version in versions.filter(|version| version["schema"].is_null()) {
+            version["schema"] = crd["spec"]["validation"].clone();
+        }
+    }
+    spec
 }
 
 fn has_each(differences: &mut Differences, path: &str, wanted: &Value, found: &Value) {
@@ -171,6 +187,18 @@ mod tests {
             let (loose, tight) = (crd(loose), crd(tight));
             assert!(complaint(&loose, &tight).is_some(), "{pair}");
             assert_eq!(complaint(&tight, &loose), None, "{pair}");
+        }
+    }
+
+    #[test]
+    fn the_shared_schema_of_a_v1beta1_crd_counts() {
+        let mut ours = crd(json!({"type": "string"}));
+        ours["spec"]["scope"] = json!("Namespaced");
+        for (kind, passes) in [("string", true), ("integer", false)] {
+            let mut theirs = crd(json!({"type": kind}));
+            theirs["apiVersion"] = json!("apiextensions.k8s.io/v1beta1");
+            theirs["spec"]["validation"] = theirs["spec"]["versions"][0]["schema"].take();
+            assert_eq!(complaint(&theirs, &ours).is_none(), passes);
         }
     }
 

@@ -1,5 +1,6 @@
 //! `cargo xtask conformance`: our operators against upstream's own files.
 
+mod charts;
 mod crds;
 pub mod fragment;
 pub mod recording;
@@ -37,10 +38,14 @@ impl Report {
     }
 }
 
-pub async fn run(operators: &[&'static Operator], corpus: Option<&Path>) -> Result<()> {
+pub async fn run(
+    operators: &[&'static Operator],
+    corpus: Option<&Path>,
+    only_charts: bool,
+) -> Result<()> {
     let mut report =
         Report { corpus: corpus.map(Path::to_owned).unwrap_or_default(), ..Report::default() };
-    for operator in operators {
+    for operator in if only_charts { &[] } else { operators } {
         (operator.conformance_without_corpus)(operator, &mut report).await?;
         let Some(corpus) = corpus else { continue };
         let folder = corpus.join(operator.upstream);
@@ -58,6 +63,7 @@ pub async fn run(operators: &[&'static Operator], corpus: Option<&Path>) -> Resu
         }
         (operator.conformance)(operator, &folder, &mut report).await?;
     }
+    charts::run(operators, corpus, &mut report).await?;
     println!("\n{} passed, {} failed", report.passed, report.failed);
     ensure!(report.failed == 0, "some cases failed");
     ensure!(report.passed > 0, "no case ran: give a --corpus that has some");
