@@ -8,3 +8,10 @@
 {{- define "operator.volumes" }}{{ end }}
 {{- define "operator.volumeMounts" }}{{ end }}
 {{- define "operator.podAnnotations" }}{{ end }}
+
+{{/* What the other shared templates go by, for a chart that has a Deployment of its own. */}}
+{{- define "operator.name" }}{{ include "common.name" . }}{{ end }}
+{{- define "operator.qualifiedName" }}{{ include "common.qualifiedName" . }}{{ end }}
+{{- define "operator.labels" }}{{ include "common.labels" . }}{{ end }}
+{{- define "operator.selectorLabels" }}{{ include "common.selectorLabels" . }}{{ end }}
+{{- define "operator.metricsPort" }}8080{{ end }}

@@ -21,10 +21,10 @@ spec:
   template:
     metadata:
       labels:
-        {{- include "common.labels" . | nindent 8 }}
-      {{- with include "operator.podAnnotations" . | trim }}
+        {{- merge (include "common.labels" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
+      {{- with merge (include "operator.podAnnotations" . | fromYaml) (.Values.podAnnotations | default dict) }}
       annotations:
-        {{- nindent 8 . }}
+        {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
       serviceAccountName: {{ include "common.name" . }}
@@ -40,9 +40,9 @@ spec:
       {{- pick $.Values . | toYaml | nindent 6 }}
       {{- end }}
       {{- end }}
-      {{- with include "operator.volumes" . | trim }}
+      {{- with concat (include "operator.volumes" . | fromYamlArray) (.Values.extraVolumes | default list) }}
       volumes:
-        {{- nindent 8 . }}
+        {{- toYaml . | nindent 8 }}
       {{- end }}
       containers:
         - name: operator
@@ -68,9 +68,9 @@ spec:
           env:
             {{- toYaml . | nindent 12 }}
           {{- end }}
-          {{- with include "operator.volumeMounts" . | trim }}
+          {{- with concat (include "operator.volumeMounts" . | fromYamlArray) (.Values.extraVolumeMounts | default list) }}
           volumeMounts:
-            {{- nindent 12 . }}
+            {{- toYaml . | nindent 12 }}
           {{- end }}
           ports:
             - {name: metrics, containerPort: 8080}

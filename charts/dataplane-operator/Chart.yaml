@@ -4,6 +4,7 @@ description: Runs Ansible playbooks in order over fleets of hosts, with or witho
 type: application
 version: 0.1.0
 appVersion: 0.1.0
+kubeVersion: ">=1.29.0-0"
 keywords: [ansible, openstack, dataplane, operator]
 annotations:
   artifacthub.io/license: Apache-2.0

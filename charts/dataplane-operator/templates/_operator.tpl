@@ -112,8 +112,10 @@
 {{- if .Values.standalone }}
 - --standalone
 {{- end }}
-{{- with .Values.runnerImage }}
-- --runner-image={{ . }}
+{{- if .Values.runnerImage }}
+- --runner-image={{ .Values.runnerImage }}
+{{- else if and .Values.standalone .Values.runnerRepository }}
+- --runner-image={{ .Values.runnerRepository }}:{{ .Chart.AppVersion }}
 {{- end }}
 {{- if not .Values.defaultServices }}
 - --default-services=false

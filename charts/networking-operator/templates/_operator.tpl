@@ -123,3 +123,22 @@ subjects:
   resourceNames: {{ toJson .Values.certificate.secretNames }}
   verbs: [get, list, watch, create, patch]
 {{- end }}
+
+{{- define "operator.name" }}networking-operator{{ end }}
+{{- define "operator.metricsPort" }}2112{{ end }}
+
+{{- define "operator.volumes" }}
+{{- if .Values.gitops.enabled }}
+- name: orbconfig
+  secret: {secretName: {{ .Values.gitops.secretName | quote }}}
+- name: scratch
+  emptyDir: {}
+{{- end }}
+{{- end }}
+
+{{- define "operator.volumeMounts" }}
+{{- if .Values.gitops.enabled }}
+- {name: orbconfig, mountPath: /secrets, readOnly: true}
+- {name: scratch, mountPath: /tmp}
+{{- end }}
+{{- end }}

@@ -20,8 +20,12 @@ spec:
   template:
     metadata:
       labels:
-        {{- include "operator.selectorLabels" . | nindent 8 }}
-        {{- include "operator.releaseLabels" . | nindent 8 }}
+        {{- $labels := print (include "operator.selectorLabels" .) "\n" (include "operator.releaseLabels" .) }}
+        {{- merge (fromYaml $labels) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
     spec:
       serviceAccountName: networking-operator
       terminationGracePeriodSeconds: 10
@@ -83,13 +87,11 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-      {{- if .Values.gitops.enabled }}
+          {{- with concat (include "operator.volumeMounts" . | fromYamlArray) (.Values.extraVolumeMounts | default list) }}
           volumeMounts:
-            - {name: orbconfig, mountPath: /secrets, readOnly: true}
-            - {name: scratch, mountPath: /tmp}
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
+      {{- with concat (include "operator.volumes" . | fromYamlArray) (.Values.extraVolumes | default list) }}
       volumes:
-        - name: orbconfig
-          secret: {secretName: {{ .Values.gitops.secretName | quote }}}
-        - name: scratch
-          emptyDir: {}
+        {{- toYaml . | nindent 8 }}
       {{- end }}

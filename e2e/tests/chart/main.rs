@@ -1,7 +1,19 @@
-//! frontier-operator's chart, through the real helm and a real API server.
+//! The charts, through the real helm and a real API server. What their templates share is tested on
+//! all five where it can differ, and otherwise on frontier-operator's.
 
+mod archives;
 mod crds;
+mod helm;
 mod install;
+mod monitoring;
+mod shared;
 mod values;
 
 const OPERATOR: &str = "frontier-operator";
+const ALL: [&str; 5] = [
+    OPERATOR,
+    "dataplane-operator",
+    "networking-operator",
+    "servicedescriptor-operator",
+    "toolchain-operator",
+];

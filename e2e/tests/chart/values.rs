@@ -1,24 +1,13 @@
 //! What the chart renders and refuses, with no server.
 
-use std::{path::Path, process::Command};
-
 use anyhow::{Context, Result};
-use e2e::{Chart, manifest, process, programs};
+use e2e::{Chart, manifest};
 use serde_json::{Value, json};
 
-use crate::OPERATOR;
-
-async fn helm(args: &[&str], chart: &Path, values: Value) -> Result<String> {
-    let mut helm = Command::new(programs::find("helm")?);
-    helm.env_clear().args(args).arg(chart);
-    if !values.is_null() {
-        helm.arg("--values=-");
-    }
-    process::run(helm, &values.to_string()).await
-}
+use crate::{OPERATOR, helm::helm};
 
 async fn render(values: Value) -> Result<Vec<Value>> {
-    manifest::parse(&helm(&["template", "edge"], Chart::of(OPERATOR).path(), values).await?)
+    crate::helm::render(OPERATOR, values).await
 }
 
 async fn pod(values: Value) -> Result<Value> {
@@ -29,13 +18,6 @@ async fn pod(values: Value) -> Result<Value> {
 
 async fn flags(values: Value) -> Result<Vec<String>> {
     Ok(serde_json::from_value(pod(values).await?["containers"][0]["args"].take())?)
-}
-
-#[tokio::test]
-async fn it_passes_a_strict_lint() -> Result<()> {
-    let report = helm(&["lint", "--strict"], Chart::of(OPERATOR).path(), Value::Null).await?;
-    assert!(report.contains("1 chart(s) linted, 0 chart(s) failed"), "{report}");
-    Ok(())
 }
 
 #[tokio::test]
@@ -58,17 +40,17 @@ async fn bad_values_are_refused_by_name() {
         (json!({"watchNamespaces": "a,b"}), "/watchNamespaces"),
         (json!({"watchNamespaces": [""]}), "/watchNamespaces/0"),
         (json!({"replicas": 2, "leaderElection": {"enabled": false}}), "leaderElection.enabled"),
+        (json!({"image": {"repository": null}}), "repository"),
+        (json!({"podLabels": {"a": 1}}), "/podLabels/a"),
+        (json!({"userRoles": {"editable": ["pods"]}}), "none of: frontierclusters"),
+        (
+            json!({"metrics": {"service": {"enabled": false}, "serviceMonitor": {"enabled": true}}}),
+            "metrics.service.enabled",
+        ),
     ] {
         let refusal = render(values).await.unwrap_err().to_string();
         assert!(refusal.contains(named), "{refusal}");
     }
-}
-
-#[tokio::test]
-async fn the_default_image_is_a_local_tag_of_this_version() -> Result<()> {
-    let image = format!("{OPERATOR}:{}", env!("CARGO_PKG_VERSION"));
-    assert_eq!(pod(Value::Null).await?["containers"][0]["image"], image);
-    Ok(())
 }
 
 #[tokio::test]
@@ -140,7 +122,7 @@ async fn no_rule_has_a_wildcard() -> Result<()> {
     for values in [Value::Null, json!({"watchNamespaces": ["a"]})] {
         let objects = render(values).await?;
         let rules: Vec<_> = objects.iter().filter_map(|object| object.get("rules")).collect();
-        assert_eq!(rules.len(), 3);
+        assert_eq!(rules.len(), 5);
         assert!(rules.iter().all(|rules| !rules.to_string().contains('*')), "{rules:?}");
     }
     Ok(())

@@ -1,0 +1,1 @@
+../../../common/disruption-budget.yaml

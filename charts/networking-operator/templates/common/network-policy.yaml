@@ -1,0 +1,1 @@
+../../../common/network-policy.yaml

@@ -1,0 +1,1 @@
+../../../common/user-roles.yaml
