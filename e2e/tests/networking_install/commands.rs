@@ -1,0 +1,116 @@
+//! `install` and `encrypt`.
+
+use anyhow::Result;
+use e2e::{cloudflare::TOKEN, manifest, process};
+use k8s_openapi::api::core::v1::Secret;
+use kube::ResourceExt;
+use serde_json::{Value, json};
+
+use crate::site::{Site, changes, networking, program};
+
+const ORBCONFIG: &str =
+    "url: git@example.com:orb\nrepokey: '-----BEGIN PRIVATE KEY-----'\nmasterkey: hunter2\n";
+
+#[tokio::test]
+async fn an_installed_operator_keeps_a_zone_and_a_certificate_and_then_rests() -> Result<()> {
+    let site = Site::new("fresh").await?;
+    let ingress = site.namespace.plane().namespace("ingress").await?;
+    let mut document: Value = serde_json::from_str(&networking(
+        "networking",
+        json!({"selfReconciling": true, "version": "v1"}),
+    ))?;
+    document["spec"]["networking"]["spec"]["originCertificate"] =
+        json!({"namespace": ingress.name(), "secretName": "origin", "keyType": "ecdsa"});
+    let file = site.namespace.plane().write_file("fresh.json", &document.to_string())?;
+    let flags = ["--filename", &file.to_string_lossy()];
+    site.install(&flags).await?;
+    site.finish_rollout().await?;
+    let before = site.deployment().await?;
+    site.install(&flags).await?;
+    assert_eq!(site.deployment().await?.resource_version(), before.resource_version());
+
+    let mut operator = site.command().await?.start().await?;
+    site.namespace.plane().wait_until_served("networkings.caos.ch").await?;
+    site.namespace.apply(&document.to_string()).await?;
+    site.status_with("networking", "Ready", "InSync").await?;
+    let status = site.self_reconciled("UpToDate").await?;
+    assert_eq!(status["operator"], json!({"runningVersion": "v1"}));
+    assert_eq!(site.zone.records().len(), 1);
+    assert!(ingress.api::<Secret>().get("origin").await?.data.is_some());
+    assert_eq!(site.deployment().await?.resource_version(), before.resource_version());
+    assert_eq!(changes(operator.writes_after_restart(1).await?), []);
+    assert_eq!(operator.audit().forbidden()?, []);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_dry_run_needs_no_cluster_and_prints_what_a_server_takes() -> Result<()> {
+    let site = Site::new("printed").await?;
+    let name = site.namespace.name();
+    let args = [
+        "install",
+        "--dry-run",
+        "--disable-analytics",
+        "-n",
+        name,
+        "--certificate-namespace",
+        name,
+    ];
+    let printed = process::run(program(&args).await?, "").await?;
+    assert_eq!(manifest::parse::<Value>(&printed)?.len(), 10);
+    site.namespace.apply(&printed).await?;
+    assert_eq!(site.image().await?, format!("networking-operator:{}", env!("CARGO_PKG_VERSION")));
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_empty_version_installs_nothing_and_a_missing_namespace_is_reported() -> Result<()> {
+    let site = Site::new("empty").await?;
+    let said = site.install(&["--image-version="]).await?;
+    assert!(said.contains("nothing is installed"), "{said}");
+    assert!(site.identity().await.is_err() && site.deployment().await.is_err());
+
+    let said = site.install(&["--certificate-namespace=nowhere"]).await?;
+    assert!(said.contains("the namespace nowhere doesn't exist"), "{said}");
+    assert!(site.namespace.kubectl(&["get", "namespace", "nowhere"]).await.is_err());
+    site.deployment().await.map(drop)
+}
+
+#[tokio::test]
+async fn gitops_needs_both_files_and_keeps_the_one_not_given() -> Result<()> {
+    let site = Site::new("gitops").await?;
+    let file = |flag: &str, text| -> Result<String> {
+        Ok(format!("--{flag}={}", site.namespace.plane().write_file(flag, text)?.display()))
+    };
+    let orbconfig = file("orbconfig", ORBCONFIG)?;
+    assert!(site.refusal(&["--gitops"]).await?.contains("--orbconfig"));
+    assert!(site.refusal(&["--gitops", &orbconfig]).await?.contains("--known-hosts"));
+    assert!(site.identity().await.is_err(), "a refusal comes before any write");
+
+    site.install(&["--gitops", &orbconfig, &file("known-hosts", "old")?]).await?;
+    site.install(&["--gitops", &file("known-hosts", "new")?]).await?;
+    let data = site.namespace.api::<Secret>().get("caos").await?.data.unwrap_or_default();
+    assert_eq!(data["orbconfig"].0, ORBCONFIG.as_bytes());
+    assert_eq!(data["known_hosts"].0, b"new");
+
+    let printed = site.try_install(&["--gitops", &orbconfig, "--dry-run"]).await?.stdout;
+    assert!(printed.contains("kind: Deployment") && !printed.contains("kind: Secret"), "{printed}");
+    Ok(())
+}
+
+#[tokio::test]
+async fn what_encrypt_prints_works_as_a_credential() -> Result<()> {
+    let site = Site::installed("encrypt").await?;
+    let printed = process::run(program(&["encrypt"]).await?, &format!("{TOKEN}\n")).await?;
+    assert!(!printed.contains(TOKEN));
+    let mut document: Value = serde_json::from_str(&networking("zone", json!({})))?;
+    document["spec"]["networking"]["spec"]["credentials"] =
+        json!({"apitoken": manifest::parse::<Value>(&printed)?[0]});
+    site.namespace.apply(&document.to_string()).await?;
+    let _operator = site.command().await?.start().await?;
+    site.status_with("zone", "Ready", "InSync").await?;
+
+    let empty = process::output(program(&["encrypt"]).await?, "\n").await?;
+    assert!(!empty.status.success() && empty.stderr.contains("is empty"), "{empty:?}");
+    Ok(())
+}
