@@ -1,0 +1,49 @@
+//! What deleting the resource does to the zone.
+
+use anyhow::Result;
+use e2e::{cloudflare::Fault, wait_for, wait_until_gone};
+use kube::{ResourceExt, api::DeleteParams};
+use serde_json::json;
+
+use crate::{
+    site::{NAME, Site},
+    specs::*,
+};
+
+#[tokio::test]
+async fn retain_leaves_everything_even_after_a_time_with_delete() -> Result<()> {
+    let site = Site::new().await?;
+    site.converge(merged(one_of_each(), &json!({"deletionPolicy": "Delete"}))).await?;
+    assert_eq!(site.networkings.get(NAME).await?.finalizers().len(), 1);
+    site.reconverge(json!({"deletionPolicy": null})).await?;
+    wait_for(&site.networkings, NAME, "to be free", |it| it.finalizers().is_empty()).await?;
+
+    site.cloudflare.take_calls();
+    site.networkings.delete(NAME, &DeleteParams::default()).await?;
+    wait_until_gone(&site.networkings, NAME).await?;
+    site.operator.audit().wait_until_quiet().await?;
+    assert_eq!(site.cloudflare.writes(), []);
+    assert_eq!((site.our_records().len(), site.rules().len()), (1, 1));
+    Ok(())
+}
+
+#[tokio::test]
+async fn delete_outlasts_an_outage_and_removes_only_our_records_and_rules() -> Result<()> {
+    let site = Site::new().await?;
+    site.zone.add_record(live_record("mail", "A", "192.0.2.9"))?;
+    site.zone.add_rule(live_rule("theirs", "x"))?;
+    let before = (site.zone.records(), site.zone.rules());
+    site.converge(merged(one_of_each(), &json!({"deletionPolicy": "Delete"}))).await?;
+    let (secret, certificates) = (site.tls_secret().await?, site.zone.certificates());
+
+    site.cloudflare.inject(Fault::status(503).always());
+    site.networkings.delete(NAME, &DeleteParams::default()).await?;
+    site.reason("Ready", "CloudflareUnavailable").await?;
+    site.cloudflare.mend();
+    wait_until_gone(&site.networkings, NAME).await?;
+
+    assert_eq!((site.zone.records(), site.zone.rules()), before);
+    assert!(secret.is_some());
+    assert_eq!((site.tls_secret().await?, site.zone.certificates()), (secret, certificates));
+    Ok(())
+}

@@ -1,0 +1,100 @@
+//! Bad documents: each is reported by its field, and none reaches Cloudflare.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::{
+    site::{NAME, Site},
+    specs::*,
+};
+
+fn allowing(filter: Value) -> Value {
+    json!({"rules": [{"description": "office", "action": "allow", "filters": [filter]}]})
+}
+
+#[tokio::test]
+async fn a_mistyped_group_is_an_error_and_never_a_wider_rule() -> Result<()> {
+    let site = Site::new().await?;
+    let from = |group| allowing(json!({"targets": ["admin"], "sourcegroups": [group]}));
+    let groups = json!({"groups": [{"name": "office", "list": ["198.51.100.0/24"]}]});
+    site.converge(merged(from("office"), &groups)).await?;
+    let rules = site.zone.rules();
+    site.cloudflare.take_calls();
+
+    site.change(from("ofice")).await?;
+    let status = site.reason("Ready", "InvalidSpec").await?;
+    assert_says(condition(&status, "Ready"), "rules[0].filters[0].sourcegroups");
+    assert_says(condition(&status, "Ready"), "ofice");
+    assert_eq!(site.cloudflare.writes(), []);
+
+    site.reconverge(from("office")).await?;
+    assert_eq!(site.zone.rules(), rules);
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_unknown_key_is_ignored_with_a_warning() -> Result<()> {
+    let site = Site::new().await?;
+    let status = site.converge(allowing(json!({"targets": ["a"], "sourcegroup": ["b"]}))).await?;
+    assert_says(&status["warnings"], "rules[0].filters[0] has the unknown key");
+    assert_eq!(site.zone.rules()[0].expression, host_is("a"));
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_invalid_document_causes_no_write_and_holds_up_no_other() -> Result<()> {
+    let site = Site::new().await?;
+    site.converge(one_of_each()).await?;
+    site.cloudflare.take_calls();
+
+    let record = |record| json!({"additionalSubdomains": [record]});
+    let rule = |changes| json!({"rules": [merged(blocking("a"), &changes)]});
+    let many: Vec<_> = (0..400).map(|index| format!("host-{index}")).collect();
+    let clash = [wanted("a", "A", "192.0.2.1"), wanted("a", "CNAME", "example.net")];
+    for (changes, field) in [
+        (json!({"domain": ""}), "domain"),
+        (json!({"ownerId": "Not]Valid"}), "ownerId"),
+        (json!({"zoneId": "../../user"}), "zoneId"),
+        (record(wanted("a", "A", "2001:db8::1")), "additionalSubdomains[0].ip"),
+        (record(wanted("a", "SRV", "example.net")), "additionalSubdomains[0].type"),
+        (record(wanted("a b", "A", "192.0.2.1")), "additionalSubdomains[0].subdomain"),
+        (json!({"additionalSubdomains": clash}), "additionalSubdomains["),
+        (rule(json!({"action": "bypass"})), "rules[0].action"),
+        (rule(json!({"filters": []})), "rules[0]"),
+        (json!({"rules": [blocking("a"), blocking("a")]}), "rules[1].description"),
+        (allowing(json!({"ssl": ""})), "rules[0].filters[0]"),
+        (allowing(json!({"sources": ["192.0.2.1/24"]})), "sources"),
+        (allowing(json!({"sources": ["192.0.2.1} or ssl"]})), "sources"),
+        (allowing(json!({"targets": [r#"a" "b"#]})), "targets"),
+        (allowing(json!({"targets": many})), "4096"),
+        (json!({"originCertificate": {"validityDays": 10}}), "validityDays"),
+    ] {
+        // Each would also delete the record and the rule, if any of it were carried out.
+        let enabled = json!({"originCertificate": {"enabled": true}});
+        let manifest = site.manifest(NAME, &merged(enabled, &changes));
+        let mut object = site.networkings.get(NAME).await?;
+        object.data["spec"] = manifest["spec"].clone();
+        site.networkings.replace(NAME, &Default::default(), &object).await?;
+        let status = site.reason("Ready", "InvalidSpec").await?;
+        assert_says(&condition(&status, "Ready")["message"], field);
+        site.idle().await?;
+    }
+    site.patch(json!({"spec": {"networking": null}})).await?;
+    site.reason("Ready", "InvalidSpec").await?;
+    assert_eq!(site.cloudflare.writes(), []);
+
+    let other = json!({"ownerId": "other", "additionalSubdomains": hosts(1)});
+    site.create_named("other", other).await?;
+    site.reason_of("other", "Ready", "InSync").await.map(drop)
+}
+
+#[tokio::test]
+async fn a_second_resource_with_the_same_owner_deletes_nothing() -> Result<()> {
+    let site = Site::new().await?;
+    site.converge(json!({"additionalSubdomains": hosts(2)})).await?;
+    site.cloudflare.take_calls();
+    site.create_named("second", json!({})).await?;
+    site.reason_of("second", "Ready", "DuplicateOwner").await?;
+    assert_eq!(site.cloudflare.writes(), []);
+    Ok(())
+}

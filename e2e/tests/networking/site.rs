@@ -1,0 +1,228 @@
+//! A namespace with an operator and a Cloudflare of its own, and a Networking for one zone there.
+
+use anyhow::{Context, Result, ensure};
+use e2e::{
+    Chart, ControlPlane, Namespace, Operator, OperatorCommand,
+    cloudflare::{Call, Cloudflare, Plan, Record, Rule, TOKEN, Zone},
+    eventually, until,
+};
+use k8s_openapi::api::core::v1::{Event, Secret};
+use kube::{
+    Api,
+    api::{DynamicObject, ListParams, Patch, PatchParams, PostParams},
+};
+use serde_json::{Value, json};
+
+use crate::specs::{DOMAIN, MARK, OWNER, condition, merged, networking};
+
+pub const OPERATOR: &str = "networking-operator";
+pub const NAME: &str = "networking";
+pub const TLS_SECRET: &str = "tls-cert-wildcard";
+pub const NONE: [&str; 0] = [];
+
+pub struct Site {
+    pub namespace: Namespace,
+    /// Where the certificate goes.
+    pub tls_namespace: Namespace,
+    pub cloudflare: Cloudflare,
+    pub zone: Zone,
+    pub command: OperatorCommand,
+    pub operator: Operator,
+    pub networkings: Api<DynamicObject>,
+}
+
+/// Installs the chart in `namespace`, for the API at `url`.
+pub async fn install(
+    namespace: &Namespace,
+    tls_namespace: &Namespace,
+    url: &str,
+) -> Result<OperatorCommand> {
+    let chart = Chart::of(OPERATOR);
+    chart.ensure_crds(namespace.plane()).await?;
+    let values = json!({
+        "crds": {"enabled": false},
+        "replicas": 0,
+        "cloudflare": {"url": url},
+        "certificate": {"namespace": tls_namespace.name()},
+    });
+    let command = chart.install(namespace, &values).await?.operator().await?;
+    let backoff = "--cloudflare-backoff-min=100ms".to_owned();
+    Ok(command.args([format!("--cloudflare-url={url}"), backoff]).env("ZONE_RESYNC_INTERVAL", "0"))
+}
+
+pub fn secret(name: &str, entries: Value) -> Result<Secret> {
+    Ok(serde_json::from_value(json!({"metadata": {"name": name}, "stringData": entries}))?)
+}
+
+impl Site {
+    pub async fn new() -> Result<Self> {
+        Self::with_flags(&[]).await
+    }
+
+    pub async fn with_flags(flags: &[&str]) -> Result<Self> {
+        let plane = ControlPlane::shared(&[]).await?;
+        let (namespace, tls_namespace) =
+            (plane.namespace("networking").await?, plane.namespace("tls").await?);
+        let cloudflare = Cloudflare::start()?;
+        let zone = cloudflare.add_zone(DOMAIN, Plan::Free);
+        let command = install(&namespace, &tls_namespace, &cloudflare.url()).await?;
+        let command = command.args(flags.iter().copied());
+        namespace.put(&secret("cloudflare", json!({"token": TOKEN}))?).await?;
+        let operator = command.start().await?;
+        let networkings = namespace.dynamic("caos.ch/v1", "Networking")?;
+        Ok(Self { namespace, tls_namespace, cloudflare, zone, command, operator, networkings })
+    }
+
+    /// A resource that wants nothing, with `changes` merged over its `networking.spec`.
+    pub fn manifest(&self, name: &str, changes: &Value) -> Value {
+        let empty = json!({
+            "domain": DOMAIN,
+            "ownerId": OWNER,
+            "prefix": "prod",
+            "credentials": {"existingapitoken": {"name": "cloudflare", "key": "token"}},
+            "originCertificate": {"enabled": false, "namespace": self.tls_namespace.name()},
+        });
+        networking(name, merged(empty, changes))
+    }
+
+    pub async fn create(&self, changes: Value) -> Result<()> {
+        self.create_named(NAME, changes).await
+    }
+
+    pub async fn create_named(&self, name: &str, changes: Value) -> Result<()> {
+        let object = serde_json::from_value(self.manifest(name, &changes))?;
+        self.networkings.create(&PostParams::default(), &object).await?;
+        Ok(())
+    }
+
+    /// Creates the resource, and returns its status once it is Ready.
+    pub async fn converge(&self, changes: Value) -> Result<Value> {
+        self.create(changes).await?;
+        self.ready().await
+    }
+
+    /// Merges `changes` into `networking.spec`.
+    pub async fn change(&self, changes: Value) -> Result<()> {
+        self.patch(json!({"spec": {"networking": {"spec": changes}}})).await
+    }
+
+    /// Changes the resource, and returns its status once it is Ready.
+    pub async fn reconverge(&self, changes: Value) -> Result<Value> {
+        self.change(changes).await?;
+        self.ready().await
+    }
+
+    pub async fn patch(&self, patch: Value) -> Result<()> {
+        self.networkings.patch(NAME, &PatchParams::default(), &Patch::Merge(patch)).await?;
+        Ok(())
+    }
+
+    pub async fn ready(&self) -> Result<Value> {
+        self.reason("Ready", "InSync").await
+    }
+
+    /// The status, once it is about the current spec and has a condition with this reason.
+    pub async fn reason(&self, type_: &str, reason: &str) -> Result<Value> {
+        self.reason_of(NAME, type_, reason).await
+    }
+
+    pub async fn reason_of(&self, name: &str, type_: &str, reason: &str) -> Result<Value> {
+        eventually(&format!("{type_} to be {reason}"), async || {
+            let mut object = self.networkings.get(name).await?;
+            let status = object.data["status"].take();
+            let is_current = status["observedGeneration"].as_i64() == object.metadata.generation;
+            ensure!(is_current && condition(&status, type_)["reason"] == reason, "{status}");
+            Ok(status)
+        })
+        .await
+    }
+
+    /// Asks for one more look at the zone, and waits for nothing.
+    pub async fn nudge(&self) -> Result<()> {
+        let annotations = json!({"quintet-operators.dev/resync": fastrand::u64(..).to_string()});
+        self.patch(json!({"metadata": {"annotations": annotations}})).await
+    }
+
+    /// Has the operator look at the zone, and returns the calls of that look once it has ended.
+    pub async fn look(&self) -> Result<Vec<Call>> {
+        self.idle().await?;
+        let earlier = self.cloudflare.calls().len();
+        self.nudge().await?;
+        until("a call", async || Ok(self.cloudflare.calls().len()), |all| *all > earlier).await?;
+        self.idle().await?;
+        Ok(self.cloudflare.calls().split_off(earlier))
+    }
+
+    /// Waits until no pass is under way.
+    pub async fn idle(&self) -> Result<()> {
+        eventually("the pass to end", async || {
+            let metrics = self.operator.metrics().await?;
+            let mut lines = metrics.lines();
+            let workers = lines.find(|it| it.starts_with("controller_runtime_active_workers"));
+            ensure!(workers.context("no count of workers")?.ends_with(" 0"), "{workers:?}");
+            Ok(())
+        })
+        .await
+    }
+
+    /// Waits until a call that a fault holds has arrived.
+    pub async fn held(&self, method: &str) -> Result<()> {
+        let is_held = |call: &Call| call.status.is_none() && call.method == method;
+        let calls = async || Ok(self.cloudflare.calls());
+        until("a held call", calls, |calls| calls.iter().any(is_held)).await.map(drop)
+    }
+
+    pub async fn assert_at_rest(&self) -> Result<()> {
+        let calls = self.look().await?;
+        ensure!(!calls.iter().any(Call::is_write), "a second pass wrote: {calls:?}");
+        Ok(())
+    }
+
+    /// Our records as `SUBDOMAIN TYPE CONTENT`, sorted.
+    pub fn our_records(&self) -> Vec<String> {
+        let line = |record: Record| {
+            let subdomain = record.name.strip_suffix(&format!(".{DOMAIN}")).unwrap_or("@");
+            format!("{subdomain} {} {}", record.kind, record.text())
+        };
+        let ours = self.zone.records().into_iter().filter(|it| it.comment.starts_with(MARK));
+        let mut lines: Vec<_> = ours.map(line).collect();
+        lines.sort();
+        lines
+    }
+
+    pub fn foreign_records(&self) -> Vec<Record> {
+        self.zone.records().into_iter().filter(|it| !it.comment.starts_with(MARK)).collect()
+    }
+
+    pub fn record(&self, subdomain: &str) -> Result<Record> {
+        let name = format!("{subdomain}.{DOMAIN}");
+        self.zone.records().into_iter().find(|it| it.name == name).context(format!("no {name}"))
+    }
+
+    /// The rules' descriptions in order, with `*` for our mark.
+    pub fn rules(&self) -> Vec<String> {
+        self.zone.rules().iter().map(|rule| rule.description.replace(MARK, "*")).collect()
+    }
+
+    pub fn foreign_rules(&self) -> Vec<Rule> {
+        self.zone.rules().into_iter().filter(|it| !it.description.ends_with(MARK)).collect()
+    }
+
+    pub async fn tls_secret(&self) -> Result<Option<Secret>> {
+        Ok(self.tls_namespace.api().get_opt(TLS_SECRET).await?)
+    }
+
+    pub async fn events(&self) -> Result<Vec<Event>> {
+        Ok(self.namespace.api().list(&ListParams::default()).await?.items)
+    }
+
+    /// The message of an Event with this reason, once there is one.
+    pub async fn event(&self, reason: &str) -> Result<String> {
+        eventually(&format!("the Event {reason}"), async || {
+            let mut events = self.events().await?.into_iter();
+            let found = events.find(|event| event.reason.as_deref() == Some(reason));
+            found.and_then(|event| event.message).context("there is none")
+        })
+        .await
+    }
+}

@@ -1,0 +1,76 @@
+//! Pieces of a Networking, and of the zone, as JSON.
+
+use serde_json::{Value, json};
+
+pub const DOMAIN: &str = "example.com";
+pub const OWNER: &str = "test";
+pub const MARK: &str = "[networking-operator:test]";
+pub const OTHERS_MARK: &str = "[networking-operator:other]";
+
+/// A whole resource around `zone`, its `networking.spec`.
+pub fn networking(name: &str, zone: Value) -> Value {
+    let document =
+        json!({"kind": "networking.caos.ch/LegacyCloudflare", "version": "v0", "spec": zone});
+    json!({"apiVersion": "caos.ch/v1", "kind": "Networking", "metadata": {"name": name}, "spec": {
+        "kind": "networking.caos.ch/Orb",
+        "version": "v0",
+        "spec": {"verbose": false, "selfReconciling": false},
+        "networking": document,
+    }})
+}
+
+pub fn merged(mut base: Value, changes: &Value) -> Value {
+    let Some(changes) = changes.as_object() else { return changes.clone() };
+    for (key, change) in changes {
+        base[key] = merged(base[key].take(), change);
+    }
+    if base.is_null() { json!({}) } else { base }
+}
+
+/// An entry of `additionalSubdomains`.
+pub fn wanted(subdomain: &str, kind: &str, content: &str) -> Value {
+    json!({"subdomain": subdomain, "type": kind, "ip": content})
+}
+
+/// This many A records, named `host-0` and so on.
+pub fn hosts(count: usize) -> Vec<Value> {
+    (0..count).map(|index| wanted(&format!("host-{index}"), "A", "192.0.2.1")).collect()
+}
+
+/// An entry of `rules` that blocks the subdomain that it is named after.
+pub fn blocking(name: &str) -> Value {
+    json!({"description": name, "action": "block", "filters": [{"targets": [name]}]})
+}
+
+/// One record, one rule and the certificate.
+pub fn one_of_each() -> Value {
+    json!({
+        "additionalSubdomains": [wanted("www", "A", "192.0.2.1")],
+        "rules": [blocking("admin")],
+        "originCertificate": {"enabled": true},
+    })
+}
+
+/// A record as someone else sends it to Cloudflare.
+pub fn live_record(name: &str, kind: &str, content: &str) -> Value {
+    json!({"name": name, "type": kind, "content": content})
+}
+
+/// A rule that blocks `subdomain`, as someone else sends it to Cloudflare.
+pub fn live_rule(description: &str, subdomain: &str) -> Value {
+    json!({"description": description, "action": "block", "expression": host_is(subdomain)})
+}
+
+pub fn host_is(subdomain: &str) -> String {
+    format!(r#"(http.host in {{"{subdomain}.{DOMAIN}"}})"#)
+}
+
+pub fn condition<'a>(status: &'a Value, type_: &str) -> &'a Value {
+    let mut conditions = status["conditions"].as_array().into_iter().flatten();
+    conditions.find(|it| it["type"] == type_).unwrap_or(&Value::Null)
+}
+
+#[track_caller]
+pub fn assert_says(value: &Value, words: &str) {
+    assert!(value.to_string().contains(words), "no {words:?} in {value}");
+}
