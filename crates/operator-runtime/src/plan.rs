@@ -27,6 +27,7 @@ pub struct Group {
     pub subject: String,
     pub steps: Vec<Step>,
     pub(crate) owner: Option<(Key, String)>,
+    pub(crate) is_abreast: bool,
     /// What keeps the group from doing more than its steps.
     pub problem: Option<Problem>,
 }
@@ -34,12 +35,20 @@ pub struct Group {
 impl Group {
     pub fn new(name: &'static str, steps: impl IntoIterator<Item = Step>) -> Self {
         let steps = steps.into_iter().collect();
-        Self { name, subject: String::new(), steps, owner: None, problem: None }
+        Self { name, subject: String::new(), steps, owner: None, is_abreast: false, problem: None }
     }
 
     #[must_use]
     pub fn about(self, subject: impl Into<String>) -> Self {
         Self { subject: subject.into(), ..self }
+    }
+
+    /// Lets the group run at the same time as neighbours of its name that allow it too.
+    ///
+    /// The confirmations that it begins with are read side by side, and then the owner's.
+    #[must_use]
+    pub fn abreast(self) -> Self {
+        Self { is_abreast: true, ..self }
     }
 
     /// Has the steps concern the children of `owner`, another object of the operator's own kinds.

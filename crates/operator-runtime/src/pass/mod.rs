@@ -1,6 +1,7 @@
 //! One pass over one object: observe, plan and write until nothing is left, then report.
 
 mod adoption;
+mod groups;
 mod holds;
 mod others;
 pub(crate) mod reader;
@@ -220,37 +221,13 @@ async fn settle<R: Reconciler>(
             Ok(()) if writer.changes != changes_before => continue,
             Ok(()) => {}
         }
-        let mut failures = Vec::new();
-        let mut must_replan = false;
         let is_time_to_record = R::RECORDS_PROGRESS && has_stepped;
-        writer.confirmed.clear();
-        for group in plan.groups {
-            let failure =
-                |problem| Failure { group: group.name, subject: group.subject.clone(), problem };
-            let is_its = |failure: &&Failure| {
-                failure.group == group.name && failure.subject == group.subject
-            };
-            // A step that has failed in this pass would only fail again.
-            if let Some(failure) = failed.iter().find(is_its) {
-                failures.push(failure.clone());
-                continue;
-            }
-            match if is_time_to_record { Ok(()) } else { writer.run(&group).await } {
-                Ok(()) => failures.extend(group.problem.clone().map(failure)),
-                Err(Interruption::Failed(problem)) => {
-                    failed.push(failure(problem));
-                    failures.extend(failed.last().cloned());
-                }
-                Err(Interruption::Replan) => {
-                    must_replan = true;
-                    break;
-                }
-            }
-        }
+        let has_held = is_time_to_record || writer.run_round(&plan.groups, &mut failed).await;
         has_stepped |= writer.changes != changes_before;
-        if must_replan || writer.changes != changes_before {
+        if !has_held || writer.changes != changes_before {
             continue;
         }
+        let failures = groups::failures(&plan.groups, &failed);
         if owner.is_terminating && failures.is_empty() {
             match writer.release(meta, finalizers).await {
                 Ok(()) => {

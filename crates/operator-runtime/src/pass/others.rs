@@ -11,7 +11,7 @@ use crate::cluster::server::{ApiError, Write};
 use crate::plan::Expected;
 use crate::{Effect, Mode, Problem, Wanted};
 
-fn is_as_expected(live: Option<&Object>, expected: &Expected) -> bool {
+pub(super) fn is_as_expected(live: Option<&Object>, expected: &Expected) -> bool {
     match (live, expected) {
         (None, Expected::Absent) => true,
         (Some(live), Expected::Version(version)) => *live.version == *version,

@@ -87,7 +87,7 @@ pub(super) fn advance(
             Some(Err(Obstacle::NodeSet(why))) => lane.stand_back(why),
             Some(Ok(steps)) => {
                 lane.linger(None);
-                groups.push(Group::new(group::JOB, steps).about(&lane.name));
+                groups.push(Group::new(group::JOB, steps).about(&lane.name).abreast());
             }
         }
     }

@@ -113,9 +113,10 @@ pub fn plan(deployment: &Deployment, config: &Config, seen: &Observed) -> Plan<F
     let blank = DeploymentStatus::default();
     let old = deployment.status.as_ref().unwrap_or(&blank);
     let ledger = Ledger::new(deployment, old, &seen.jobs);
-    let holds = Group::new(group::HOLDS, ledger.finalizer_steps());
+    let holds = ledger.finalizer_steps().into_iter();
+    let holds: Vec<_> = holds.map(|step| Group::new(group::HOLDS, [step]).abreast()).collect();
     if is_finished(old) {
-        return Plan { groups: vec![holds], findings: Findings::Finished };
+        return Plan { groups: holds, findings: Findings::Finished };
     }
     if let Some(why) = gate::hold(deployment, &ledger, seen) {
         return Plan {
@@ -153,7 +154,7 @@ pub fn plan(deployment: &Deployment, config: &Config, seen: &Observed) -> Plan<F
     publish::progress(&run, &schedules, &lanes, &mut status);
 
     // Last, since nothing waits for it.
-    groups.push(holds);
+    groups.extend(holds);
     groups.extend(problem(&gate, &lanes).map(|problem| Group::blocked(group::PROBLEM, problem)));
     let recheck_at = gate.upstream_runs_until;
     Plan {

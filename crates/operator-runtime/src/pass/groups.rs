@@ -1,0 +1,117 @@
+//! One round of a plan's groups: in order, but for those that may run abreast.
+
+use futures::{StreamExt, stream};
+
+use super::steps::{Done, Interruption, Writer};
+use crate::plan::{Action, Expected};
+use crate::{Failure, Group, Step};
+
+/// As many as the API server takes from one client without delaying others.
+const AT_ONCE: usize = 16;
+
+fn is_about(failure: &Failure, group: &Group) -> bool {
+    failure.group == group.name && failure.subject == group.subject
+}
+
+/// The groups that have a problem, or that have `failed` in this pass.
+pub(super) fn failures(groups: &[Group], failed: &[Failure]) -> Vec<Failure> {
+    let failure = |group: &Group| {
+        let own = || {
+            Some(Failure {
+                group: group.name,
+                subject: group.subject.clone(),
+                problem: group.problem.clone()?,
+            })
+        };
+        failed.iter().find(|it| is_about(it, group)).cloned().or_else(own)
+    };
+    groups.iter().filter_map(failure).collect()
+}
+
+impl Writer<'_> {
+    /// Says whether the plan held to its end.
+    pub(super) async fn run_round(&mut self, groups: &[Group], failed: &mut Vec<Failure>) -> bool {
+        self.confirmed.clear();
+        // A step that has failed in this pass would only fail again.
+        let is_due = |group: &&Group| {
+            !group.steps.is_empty() && !failed.iter().any(|it| is_about(it, group))
+        };
+        let due: Vec<_> = groups.iter().filter(is_due).collect();
+        for batch in
+            due.chunk_by(|one, next| one.is_abreast && next.is_abreast && one.name == next.name)
+        {
+            let results = match batch {
+                [group] if !group.is_abreast => vec![self.run(group).await],
+                _ => self.run_abreast(batch).await,
+            };
+            let mut has_held = true;
+            for (group, result) in batch.iter().zip(results) {
+                match result {
+                    Ok(()) => {}
+                    Err(Interruption::Replan) => has_held = false,
+                    Err(Interruption::Failed(problem)) => {
+                        failed.push(Failure {
+                            group: group.name,
+                            subject: group.subject.clone(),
+                            problem,
+                        });
+                    }
+                }
+            }
+            if !has_held {
+                return false;
+            }
+        }
+        true
+    }
+
+    async fn run_abreast(&mut self, groups: &[&Group]) -> Vec<Done> {
+        self.confirm_ahead(groups).await;
+        let mut runs = Vec::new();
+        for group in groups {
+            let mut deputy = Writer::new(self.context, self.owner.clone(), self.is_retry);
+            deputy.confirmed.clone_from(&self.confirmed);
+            runs.push(async move { (deputy.run(group).await, deputy.changes, deputy.has_written) });
+        }
+        let mut results = Vec::new();
+        for (result, changes, has_written) in
+            stream::iter(runs).buffered(AT_ONCE).collect::<Vec<_>>().await
+        {
+            self.changes += changes;
+            self.has_written |= has_written;
+            results.push(result);
+        }
+        results
+    }
+
+    /// Makes the reads that the groups begin with side by side, each once. Those of the owner wait
+    /// for the others. One that disappoints is left for its group to repeat and to act on.
+    async fn confirm_ahead(&mut self, groups: &[&Group]) {
+        let mut wanted: Vec<(_, &Expected)> = Vec::new();
+        for group in groups {
+            let leading = group.steps.iter().map_while(|Step(action)| match action {
+                Action::Confirm { key, state } => Some((key, state)),
+                _ => None,
+            });
+            for confirmation in leading {
+                if !wanted.contains(&confirmation) {
+                    wanted.push(confirmation);
+                }
+            }
+        }
+        let (last, first): (Vec<_>, Vec<_>) =
+            wanted.into_iter().partition(|(key, _)| **key == self.owner.key);
+        for stage in [first, last] {
+            let (server, mut reads) = (&self.context.server, Vec::new());
+            for (key, state) in stage {
+                reads.push(async move {
+                    let live = server.read(key).await.ok()?;
+                    super::others::is_as_expected(live.as_ref(), state)
+                        .then(|| (key.clone(), state.clone()))
+                });
+            }
+            let confirmed: Vec<_> = stream::iter(reads).buffer_unordered(AT_ONCE).collect().await;
+            self.confirmed.extend(confirmed.into_iter().flatten());
+        }
+    }
+}
