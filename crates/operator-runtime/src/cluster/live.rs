@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use async_trait::async_trait;
-use futures::AsyncBufRead;
+use futures::{AsyncBufRead, TryStreamExt};
 use http::header::{ACCEPT_ENCODING, CONTENT_TYPE, HeaderValue, USER_AGENT};
 use http::{Method, Request};
+use http_body_util::BodyExt;
 use kube::api::ListParams;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::core::ListMeta;
@@ -17,6 +18,7 @@ use serde_json::{Value, json};
 
 use super::kind::Kind;
 use super::object::{Key, Object};
+use super::reply::{self, Pauses};
 use super::server::{ApiError, NAME_FIELD, Server, Write};
 use crate::cli::{ClusterFlags, Connection};
 use crate::operator::{Fallback, Identity};
@@ -33,6 +35,7 @@ pub(crate) struct LiveServer {
     fallback: Option<Fallback>,
     fence: Arc<Fence>,
     requests: Requests,
+    pauses: Arc<Pauses>,
 }
 
 #[derive(Deserialize)]
@@ -101,6 +104,7 @@ impl LiveServer {
             fallback: identity.fallback,
             fence: Arc::default(),
             requests: Requests::new(host),
+            pauses: Arc::default(),
         })
     }
 
@@ -155,9 +159,8 @@ impl LiveServer {
             () = self.fence.closed(), if method != Method::GET => {
                 return Err(ApiError::without_reply("this process is not the leader"));
             }
-            reply = async { self.client.request_text(request).await } => reply,
+            reply = async { reply::text(self.pauses.send(&self.client, request).await?).await } => reply,
         };
-        let reply = reply.map_err(ApiError::from);
         self.requests.count(&method, reply.as_ref().err());
         reply
     }
@@ -167,9 +170,25 @@ impl LiveServer {
         mut request: Request<Vec<u8>>,
     ) -> Result<impl AsyncBufRead + use<>, ApiError> {
         request.headers_mut().insert(ACCEPT_ENCODING, HeaderValue::from_static("identity"));
-        let reply = self.client.request_stream(request).await.map_err(ApiError::from);
+        let reply = self.pauses.send(&self.client, request).await;
         self.requests.count(&Method::GET, reply.as_ref().err());
-        reply
+        Ok(reply?.into_data_stream().map_err(std::io::Error::other).into_async_read())
+    }
+
+    /// Callers take a 409 to mean that the object has changed, and wait for the watch to bring it.
+    /// After one from a webhook or a proxy they would wait for good, so that becomes a plain failure.
+    async fn checked(
+        &self,
+        error: ApiError,
+        key: &Key,
+        is_as_seen: impl Fn(&Object) -> bool,
+    ) -> ApiError {
+        if error.code == ApiError::CONFLICT
+            && self.read(key).await.is_ok_and(|live| live.as_ref().is_some_and(is_as_seen))
+        {
+            return ApiError::without_reply(error.message);
+        }
+        error
     }
 
     async fn send_json(
@@ -260,15 +279,23 @@ impl Server for LiveServer {
             _ => "",
         };
         let url = format!("{url}?fieldManager={}{force}", self.field_manager);
-        let body = if force.is_empty() { body.to_string() } else { as_yaml(body) };
-        let reply = self.send_json(method, url, content_type, body.into_bytes()).await?;
-        Object::new(key.kind, &reply)
+        let text = if force.is_empty() { body.to_string() } else { as_yaml(body) };
+        match self.send_json(method, url, content_type, text.into_bytes()).await {
+            Err(error) if content_type == MERGE => {
+                let seen = &body["metadata"]["resourceVersion"];
+                Err(self.checked(error, key, |live| *seen == *live.version).await)
+            }
+            reply => Object::new(key.kind, &reply?),
+        }
     }
 
     async fn delete(&self, key: &Key, uid: &str) -> Result<(), ApiError> {
         let options = json!({"preconditions": {"uid": uid}, "propagationPolicy": "Background"});
         let body = options.to_string().into_bytes();
-        self.send_json(Method::DELETE, url_of(key), JSON, body).await.map(drop)
+        match self.send_json(Method::DELETE, url_of(key), JSON, body).await {
+            Err(error) => Err(self.checked(error, key, |live| *live.uid == *uid).await),
+            Ok(_) => Ok(()),
+        }
     }
 }
 
@@ -315,6 +342,7 @@ mod tests {
             fallback: None,
             fence: fence.clone(),
             requests: Requests::new(String::new()),
+            pauses: Arc::default(),
         };
         let key = Key::new(Kind::of::<ConfigMap>(), "ns", "a");
         let write = timeout(Duration::from_mins(1), server.delete(&key, "uid"));

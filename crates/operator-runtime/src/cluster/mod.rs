@@ -7,6 +7,7 @@ pub(crate) mod object;
 pub(crate) mod references;
 pub(crate) mod referrers;
 pub(crate) mod remote;
+mod reply;
 pub(crate) mod server;
 pub(crate) mod watch;
 

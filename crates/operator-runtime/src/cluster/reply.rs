@@ -1,0 +1,72 @@
+//! Telling a refusal from a reply, and heeding its `Retry-After`.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use http::header::RETRY_AFTER;
+use http::{Request, Response};
+use kube::Client;
+use kube::client::Body;
+use kube::core::Status;
+use parking_lot::Mutex;
+use tokio::time::{Instant, sleep_until};
+
+use super::server::ApiError;
+
+/// Half the usual deadline of a pass, which then has time left for its retry.
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+
+/// The paths that the server has asked us to leave alone, and until when.
+///
+/// A pause holds for one path only: an API that is failing must not hold up the others.
+#[derive(Default)]
+pub(super) struct Pauses(Mutex<HashMap<String, Instant>>);
+
+impl Pauses {
+    /// Sends the request once its path's pause is over. A status from 400 up is an error.
+    pub async fn send(&self, client: &Client, request: Request<Vec<u8>>) -> Result<Body, ApiError> {
+        let uri = request.uri().clone();
+        let pause = self.0.lock().get(uri.path()).copied();
+        if let Some(end) = pause {
+            sleep_until(end).await;
+        }
+        let response = client.send(request.map(Body::from)).await?;
+        let code = response.status().as_u16();
+        if code < 400 {
+            return Ok(response.into_body());
+        }
+        if let Some(pause) = retry_after(&response) {
+            let (mut pauses, now) = (self.0.lock(), Instant::now());
+            pauses.retain(|_, end| *end > now);
+            pauses.insert(uri.path().into(), now + pause);
+        }
+        let text = text(response.into_body()).await?;
+        // A proxy, or the server's flow control, answers in plain text.
+        let status =
+            serde_json::from_str(&text).unwrap_or_else(|_| Status::failure(text.trim(), ""));
+        Err(status.with_code(code).into())
+    }
+}
+
+pub(super) async fn text(body: Body) -> Result<String, ApiError> {
+    String::from_utf8(body.collect_bytes().await?.into()).map_err(|_| ApiError::malformed_reply())
+}
+
+fn retry_after<B>(response: &Response<B>) -> Option<Duration> {
+    let seconds = response.headers().get(RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
+    Some(Duration::from_secs(seconds).min(LONGEST_PAUSE))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pause_is_a_number_of_seconds_and_has_a_limit() {
+        let of =
+            |text| retry_after(&Response::builder().header(RETRY_AFTER, text).body(()).unwrap());
+        assert_eq!(of("2"), Some(Duration::from_secs(2)));
+        assert_eq!(of("18446744073709551615"), Some(LONGEST_PAUSE));
+        assert_eq!([of("-1"), of("soon")], [None, None]);
+    }
+}
