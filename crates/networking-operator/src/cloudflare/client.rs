@@ -158,7 +158,7 @@ impl Session {
             let pause = self.client.begin_pause(&self.credential, header(RETRY_AFTER.as_str()));
             return Err(rate_limited(pause, ray));
         }
-        let bytes = response.bytes().await.map_err(without_reply)?;
+        let bytes = body_of(response).await?;
         open_envelope(status, &bytes).map_err(|error| {
             let message = error.message.replace(self.credential.secret(), "<credential>");
             Error { ray, message: shortened(message, 512), ..error }
@@ -178,6 +178,19 @@ impl Session {
         }
         Ok(request)
     }
+}
+
+async fn body_of(mut response: reqwest::Response) -> Result<Vec<u8>, Error> {
+    /// A page of 5000 records with the longest texts is smaller.
+    const LIMIT: usize = 32 << 20;
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(without_reply)? {
+        if body.len() + chunk.len() > LIMIT {
+            return Err(Error::new("the reply is larger than 32 MiB; check --cloudflare-url"));
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
 }
 
 fn open_envelope<T: DeserializeOwned>(status: StatusCode, body: &[u8]) -> Result<Reply<T>, Error> {

@@ -1,10 +1,12 @@
 //! Reading manifests as kubectl does.
 
-use std::io::Read;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use serde_json::Value;
+
+use super::limits;
 
 /// One object, and where it came from.
 #[derive(Debug)]
@@ -17,14 +19,14 @@ pub(super) fn read(paths: &[PathBuf], is_recursive: bool) -> anyhow::Result<Vec<
     let mut manifests = Vec::new();
     for path in paths {
         if path.as_os_str() == "-" {
-            let mut bytes = Vec::new();
-            std::io::stdin().read_to_end(&mut bytes).context("could not read standard input")?;
+            let bytes = limits::read(std::io::stdin()).context("could not read standard input")?;
             manifests.extend(parse("standard input", &bytes)?);
             continue;
         }
         let unreadable = |path: &Path| format!("could not read {}", path.display());
         for file in files_of(path, is_recursive).with_context(|| unreadable(path))? {
-            let bytes = std::fs::read(&file).with_context(|| unreadable(&file))?;
+            let bytes =
+                File::open(&file).and_then(limits::read).with_context(|| unreadable(&file))?;
             manifests.extend(parse(&file.display().to_string(), &bytes)?);
         }
     }
@@ -53,16 +55,18 @@ fn files_of(path: &Path, is_recursive: bool) -> std::io::Result<Vec<PathBuf>> {
 }
 
 pub(super) fn parse(file: &str, bytes: &[u8]) -> anyhow::Result<Vec<Manifest>> {
+    limits::check_size(file, bytes)?;
     let text = decode(bytes).with_context(|| file.to_owned())?;
     let stream = serde_json::Deserializer::from_str(&text).into_iter();
     let as_json =
         text.trim_start().starts_with('{').then(|| stream.collect::<Result<Vec<Value>, _>>());
-    let documents: Vec<_> = match as_json {
-        Some(Ok(values)) => values.into_iter().map(Ok).collect(),
-        _ => yaml_documents(&text).map(|(line, text)| parse_yaml(line, &text)).collect(),
+    // Lazy, so that the first error ends the work.
+    let documents: Box<dyn Iterator<Item = _>> = match as_json {
+        Some(Ok(values)) => Box::new(values.into_iter().map(Ok)),
+        _ => Box::new(yaml_documents(&text).map(|(line, text)| parse_yaml(line, &text))),
     };
     let mut manifests = Vec::new();
-    let filled = documents.into_iter().filter(|document| !matches!(document, Ok(Value::Null)));
+    let filled = documents.filter(|document| !matches!(document, Ok(Value::Null)));
     for (index, document) in filled.enumerate() {
         let origin = format!("{file}, document {}", index + 1);
         unpack(document.with_context(|| origin.clone())?, origin, &mut manifests)?;
@@ -111,16 +115,16 @@ fn parse_yaml(lines_before: usize, text: &str) -> anyhow::Result<Value> {
     // A snippet in the error could show a password.
     let read = |text: &str| {
         let options = serde_saphyr::options! { legacy_octal_numbers: true, with_snippet: false };
-        serde_saphyr::from_multiple_with_options::<Value>(text, options)
+        serde_saphyr::from_multiple_with_options::<Value>(text, limits::applied_to(options, text))
     };
     // Padded only on failure, to have the error count lines as the file does.
     match read(text).or_else(|_| read(&("\n".repeat(lines_before) + text))) {
         Ok(values) if values.len() > 1 => bail!("put a line of `---` between documents"),
         Ok(mut values) => Ok(values.pop().unwrap_or_default()),
-        Err(error) => Err(anyhow!(
-            "it is not valid YAML: {}",
-            error.render_with_formatter(&serde_saphyr::UserMessageFormatter)
-        )),
+        Err(error) => Err(anyhow!(limits::explain(&error).unwrap_or_else(|| {
+            let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+            format!("it is not valid YAML: {cause}")
+        }))),
     }
 }
 

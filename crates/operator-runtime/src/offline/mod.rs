@@ -3,6 +3,7 @@
 mod admission;
 mod diff;
 mod display;
+mod limits;
 mod manifests;
 mod render;
 mod simulated;
