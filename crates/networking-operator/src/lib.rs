@@ -14,3 +14,9 @@ mod self_manage;
 mod x509;
 
 pub use controller::operator;
+
+/// The reader of specs, for the targets in `fuzz/`.
+#[doc(hidden)]
+pub mod fuzzing {
+    pub use crate::plan::Desired;
+}

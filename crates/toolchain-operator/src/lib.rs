@@ -8,3 +8,10 @@ mod plan;
 mod settings;
 
 pub use controller::operator;
+
+/// The parsers, for the targets in `fuzz/`.
+#[doc(hidden)]
+pub mod fuzzing {
+    pub use crate::plan::members::kubeconfig::check as check_kubeconfig;
+    pub use crate::plan::service::template::Template;
+}
