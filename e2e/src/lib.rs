@@ -36,8 +36,11 @@ mod namespace;
 mod operator;
 pub mod process;
 pub mod programs;
+pub mod proxy;
 mod scratch;
+pub mod servicedescriptor;
 mod stand_in;
+pub mod toolchain;
 mod wait;
 
 pub use audit::{Audit, Request};

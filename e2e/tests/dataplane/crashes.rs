@@ -42,7 +42,7 @@ struct Scenario {
 /// Plays the scenario again and again, each time one write further before the operator dies.
 async fn kill_after_each_write(site: Site, scenario: Scenario) -> Result<()> {
     let _jobs = dataplane::jobs(site.scope());
-    let mut proxy = Proxy::before(&site).await?;
+    let mut proxy = Proxy::before(&site.command).await?;
     let mut operator = proxy.command.start().await?;
     let mut wanted = Vec::new();
 
@@ -64,7 +64,7 @@ async fn kill_after_each_write(site: Site, scenario: Scenario) -> Result<()> {
 
         operator.kill();
         sweep(&site).await?;
-        proxy = Proxy::before(&site).await?;
+        proxy = Proxy::before(&site.command).await?;
         let image = format!("--runner-image=runner:{writes}");
         operator = proxy.command.clone().args([image]).start().await?;
         let what = format!("the run to end, which was cut after {writes} writes");
@@ -97,7 +97,7 @@ async fn killed_after_each_write_to_a_job_it_runs_every_batch_once_without_our_f
 #[tokio::test]
 async fn a_job_that_is_deleted_before_its_creation_is_recorded_is_not_made_again() -> Result<()> {
     let site = Site::standalone("unrecorded").await?;
-    let proxy = Proxy::before(&site).await?;
+    let proxy = Proxy::before(&site.command).await?;
     proxy.cut_after(1, "/jobs").await;
     let mut operator = proxy.command.start().await?;
     site.put_all([node_set("web"), deployment("run", &["web"])]).await?;

@@ -60,10 +60,10 @@ async fn a_standby_whose_caches_missed_the_whole_run_does_not_repeat_it() -> Res
     let _jobs = dataplane::jobs(site.scope());
     let mut old = leader(&site).await?;
     site.put(deployment("run", &["web"])).await?;
-    let proxy = Proxy::before(&site).await?;
+    let proxy = Proxy::before(&site.command).await?;
     let new = candidate(&proxy.command).await?;
 
-    proxy.hold(&[Deployment, Job]);
+    proxy.hold([Deployment, Job].map(Kind::plural));
     site.put(node_set("web")).await?;
     let finished = site.deployed("run").await?;
     delete_jobs(&site).await?;
@@ -83,10 +83,10 @@ async fn a_standby_that_missed_the_start_of_a_run_does_not_make_its_job_again() 
     let site = Site::standalone("half").await?;
     let mut old = leader(&site).await?;
     site.put(deployment("run", &["web"])).await?;
-    let proxy = Proxy::before(&site).await?;
+    let proxy = Proxy::before(&site.command).await?;
     let _new = candidate(&proxy.command).await?;
 
-    proxy.hold(&[Deployment, Job]);
+    proxy.hold([Deployment, Job].map(Kind::plural));
     site.put(node_set("web")).await?;
     site.begin("run", JOBS[0]).await?;
     site.succeed(&JOBS[..1]).await?;

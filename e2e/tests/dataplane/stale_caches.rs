@@ -13,7 +13,7 @@ const FIRST: &str = "first-run-web";
 
 async fn behind_a_proxy(stem: &str) -> Result<(Site, Proxy, Operator)> {
     let site = Site::standalone(stem).await?;
-    let proxy = Proxy::before(&site).await?;
+    let proxy = Proxy::before(&site.command).await?;
     site.put_all([colour("red"), coloured("web")]).await?;
     let operator = proxy.command.start().await?;
     site.set_up("web").await?;
@@ -24,7 +24,7 @@ async fn behind_a_proxy(stem: &str) -> Result<(Site, Proxy, Operator)> {
 /// Returns the first Job and its inventory.
 async fn deploy_after_unseen(edit: Manifest) -> Result<(Value, Value)> {
     let (site, proxy, _operator) = behind_a_proxy("unseen-edit").await?;
-    proxy.hold(&[edit.kind]);
+    proxy.hold([edit.kind.plural()]);
     site.put_all([edit, deployment("run", &["web"])]).await?;
     site.wait(Deployment, "run", "to be seen", |run| run["status"].is_object()).await?;
     site.audit().wait_until_quiet().await?;
@@ -69,7 +69,7 @@ async fn an_unseen_edit_of_the_service_reaches_the_run() -> Result<()> {
 #[tokio::test]
 async fn a_job_that_the_watch_has_yet_to_show_is_neither_lost_nor_made_again() -> Result<()> {
     let (site, proxy, _operator) = behind_a_proxy("unseen-job").await?;
-    proxy.hold(&[Job]);
+    proxy.hold([Job.plural()]);
     site.put(deployment("run", &["web"])).await?;
     site.begin("run", FIRST).await?;
     site.succeed(&[FIRST]).await?;
@@ -95,7 +95,7 @@ async fn an_unseen_pause_or_deletion_stops_the_next_job() -> Result<()> {
     site.begin("other", "first-other-web").await?;
     site.audit().wait_until_quiet().await?;
 
-    proxy.hold(&[Deployment]);
+    proxy.hold([Deployment.plural()]);
     site.patch(Deployment, "run", option("paused", "true")).await?;
     site.delete(Deployment, "other").await?;
     site.succeed(&[FIRST, "first-other-web"]).await?;

@@ -2,9 +2,10 @@
 
 mod objects;
 pub mod planes;
-mod proxy;
 mod reading;
 mod runs;
 mod site;
 
-pub use self::{objects::*, proxy::Proxy, reading::*, site::Site};
+pub use e2e::proxy::Proxy;
+
+pub use self::{objects::*, reading::*, site::Site};

@@ -29,6 +29,10 @@ impl From<Foreign> for Kind {
 }
 
 impl Kind {
+    pub fn plural(self) -> String {
+        self.resource().plural
+    }
+
     pub fn resource(self) -> ApiResource {
         let (group, version, prefix) = match self {
             Self::Service | Self::NodeSet | Self::Deployment => {
