@@ -16,7 +16,7 @@ pub enum Sight {
     Seen {
         desired: Box<Desired>,
         zone: Box<LiveZone>,
-        access: Option<Access>,
+        access: Option<Box<Access>>,
     },
 }
 
@@ -32,7 +32,8 @@ pub fn zone_groups(networking: &Networking, sight: &Sight) -> (Vec<Group>, plan:
         }
         Sight::Seen { desired, zone, access } => {
             let decision = plan::decide(desired, zone);
-            let step = |job| effects::step(job, &decision, &desired.domain, zone, access.as_ref());
+            let step =
+                |job| effects::step(job, &decision, &desired.domain, zone, access.as_deref());
             (Job::ALL.map(|job| Group::new(job.condition(), step(job))).into(), decision.findings)
         }
     };

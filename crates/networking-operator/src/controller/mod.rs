@@ -128,7 +128,7 @@ impl Zones {
             hold,
         };
         let (zone, access) = observer.observe().await?;
-        Ok(Sight::Seen { desired, zone: Box::new(zone), access })
+        Ok(Sight::Seen { desired, zone: Box::new(zone), access: access.map(Box::new) })
     }
 }
 

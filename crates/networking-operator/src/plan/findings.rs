@@ -173,7 +173,9 @@ pub fn bounded(lines: impl IntoIterator<Item = String>, limit: usize) -> Vec<Str
     let (mut kept, mut rest) = (Vec::new(), 0);
     for line in lines.into_iter().map(|line| shortened(line, 400)) {
         if kept.contains(&line) {
-        } else if kept.len() < limit {
+            continue;
+        }
+        if kept.len() < limit {
             kept.push(line);
         } else {
             rest += 1;
