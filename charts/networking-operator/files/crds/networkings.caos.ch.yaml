@@ -1,4 +1,4 @@
----
+# Made by `cargo xtask gen-crds` from the operator's API types. Do not edit.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -37,10 +37,14 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: The DNS records, firewall rules and origin certificate that are wanted in one Cloudflare zone.
+        description: >-
+          The DNS records, firewall rules and origin certificate that are wanted in one
+          Cloudflare zone.
         properties:
           spec:
-            description: The zone and the operator's own settings. In gitops mode this is the whole of `networking.yml`.
+            description: >-
+              The zone and the operator's own settings. In gitops mode this is the whole of
+              `networking.yml`.
             properties:
               kind:
                 description: "`networking.caos.ch/Orb` by convention. Not checked."
@@ -75,7 +79,9 @@ spec:
                               description: The name without the domain, or `@` for the domain itself.
                               type: string
                             ttl:
-                              description: Seconds, from 60 (30 on Enterprise plans) to 86400. 0 and 1 mean automatic, as a proxied record always is.
+                              description: >-
+                                Seconds, from 60 (30 on Enterprise plans) to 86400. 0 and 1 mean automatic, as
+                                a proxied record always is.
                               format: int64
                               type: integer
                             type:
@@ -209,7 +215,9 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       deletionPolicy:
-                        description: Whether our records and rules stay (`Retain`, the default) or go (`Delete`) when this resource is deleted. The certificate and its Secret always stay.
+                        description: >-
+                          Whether our records and rules stay (`Retain`, the default) or go (`Delete`)
+                          when this resource is deleted. The certificate and its Secret always stay.
                         enum:
                         - Retain
                         - Delete
@@ -218,14 +226,18 @@ spec:
                         description: The exact name of the Cloudflare zone. Required.
                         type: string
                       dryRun:
-                        description: Lists the changes in `status.plan`, and writes nothing to Cloudflare or the certificate's Secret.
+                        description: >-
+                          Lists the changes in `status.plan`, and writes nothing to Cloudflare or the
+                          certificate's Secret.
                         type: boolean
                       groups:
                         description: Named lists of addresses or subdomains, for use in rules.
                         items:
                           properties:
                             list:
-                              description: Addresses for `sourcegroups`, or subdomains for `targetgroups` and `containstargetsgroups`.
+                              description: >-
+                                Addresses for `sourcegroups`, or subdomains for `targetgroups` and
+                                `containstargetsgroups`.
                               items:
                                 type: string
                               type: array
@@ -242,7 +254,9 @@ spec:
                         description: The Origin CA certificate for the domain and its direct subdomains.
                         properties:
                           enabled:
-                            description: Whether to keep a certificate. True by default. Turning it off leaves the Secret as it is.
+                            description: >-
+                              Whether to keep a certificate. True by default. Turning it off leaves the
+                              Secret as it is.
                             type: boolean
                           keyType:
                             description: "`rsa` (2048 bits, the default) or `ecdsa` (P-256). Applies from the next renewal."
@@ -257,7 +271,9 @@ spec:
                             description: The Secret's name, `tls-cert-wildcard` by default.
                             type: string
                           validityDays:
-                            description: 7, 30, 90, 365 (the default), 730, 1095 or 5475. Applies from the next renewal, which is due with a third of the life left.
+                            description: >-
+                              7, 30, 90, 365 (the default), 730, 1095 or 5475. Applies from the next renewal,
+                              which is due with a third of the life left.
                             format: int64
                             type: integer
                         type: object
@@ -279,11 +295,15 @@ spec:
                               description: The rule's name, which must be unique.
                               type: string
                             filters:
-                              description: The rule applies to a request that matches any one filter. A filter matches if all of its lists and groups do.
+                              description: >-
+                                The rule applies to a request that matches any one filter. A filter matches if
+                                all of its lists and groups do.
                               items:
                                 properties:
                                   containstargets:
-                                    description: The host contains each of these, followed by a dot and the domain. `""` matches every subdomain.
+                                    description: >-
+                                      The host contains each of these, followed by a dot and the domain. `""` matches
+                                      every subdomain.
                                     items:
                                       type: string
                                     type: array
@@ -301,7 +321,9 @@ spec:
                                       type: string
                                     type: array
                                   sources:
-                                    description: The client is at one of these addresses, networks (`192.0.2.0/24`) or ranges (`192.0.2.3..192.0.2.7`).
+                                    description: >-
+                                      The client is at one of these addresses, networks (`192.0.2.0/24`) or ranges
+                                      (`192.0.2.3..192.0.2.7`).
                                     items:
                                       type: string
                                     type: array
@@ -332,12 +354,16 @@ spec:
                         description: Has no effect.
                         type: boolean
                       zoneId:
-                        description: The zone's id. Skips the lookup by name, and settles a name that exists in two accounts.
+                        description: >-
+                          The zone's id. Skips the lookup by name, and settles a name that exists in two
+                          accounts.
                         type: string
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   version:
-                    description: The value of the label `caos.ch/apiversion` on the certificate's Secret. `v0` by default.
+                    description: >-
+                      The value of the label `caos.ch/apiversion` on the certificate's Secret. `v0`
+                      by default.
                     type: string
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
@@ -345,7 +371,9 @@ spec:
                 description: How the operator itself runs.
                 properties:
                   customImageRegistry:
-                    description: The registry of the operator's image. It must be among the operator's `--allowed-registries`.
+                    description: >-
+                      The registry of the operator's image. It must be among the operator's
+                      `--allowed-registries`.
                     type: string
                   gitOps:
                     description: "Has no effect: gitops mode is chosen at install time."
@@ -356,7 +384,10 @@ spec:
                     description: Labels that the node of the operator's pod must have.
                     type: object
                   selfReconciling:
-                    description: Has the operator keep its own Deployment, account, RBAC and CRD. Counts only on the resource named `networking`, and only if the operator runs with `--self-manage`.
+                    description: >-
+                      Has the operator keep its own Deployment, account, RBAC and CRD. Counts only on
+                      the resource named `networking`, and only if the operator runs with
+                      `--self-manage`.
                     type: boolean
                   tolerations:
                     description: The taints that the operator's pod tolerates.
@@ -386,10 +417,14 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                     type: array
                   verbose:
-                    description: Logs each call to Cloudflare for this resource at level `info`, instead of `debug`.
+                    description: >-
+                      Logs each call to Cloudflare for this resource at level `info`, instead of
+                      `debug`.
                     type: boolean
                   version:
-                    description: The tag of the operator's image. If empty, the operator changes nothing about itself.
+                    description: >-
+                      The tag of the operator's image. If empty, the operator changes nothing about
+                      itself.
                     type: string
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
@@ -446,7 +481,9 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               conflicts:
-                description: What is wanted but skipped, because something that isn't ours is in the way. At most 50, then a count of the rest.
+                description: >-
+                  What is wanted but skipped, because something that isn't ours is in the way. At
+                  most 50, then a count of the rest.
                 items:
                   type: string
                 type: array
@@ -468,7 +505,9 @@ spec:
                 description: The id in the mark on our records and rules.
                 type: string
               plan:
-                description: The changes that are due and not made, as under `dryRun`. At most 100, then a count of the rest.
+                description: >-
+                  The changes that are due and not made, as under `dryRun`. At most 100, then a
+                  count of the rest.
                 items:
                   type: string
                 type: array
@@ -513,7 +552,9 @@ spec:
                 - wanted
                 type: object
               warnings:
-                description: What stops nothing but may not be what was meant. At most 20, then a count of the rest.
+                description: >-
+                  What stops nothing but may not be what was meant. At most 20, then a count of
+                  the rest.
                 items:
                   type: string
                 type: array
