@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,10 @@ class Description:
     def __init__(self, file: Path) -> None:
         self.root: Node = json.loads(file.read_text())
         self.correct()
+        # Requests share these schemas with replies, and need none of what the server adds.
+        self.for_requests: Node = deepcopy(self.root["components"])
+        self.for_requests["schemas"]["dns-records_dns-record"]["required"] = ["type", "name"]
+        del self.for_requests["schemas"]["rulesets_Ruleset"]["required"]
 
     def correct(self) -> None:
         """Mends where the description contradicts itself or the SDK, which is newer."""
@@ -52,7 +57,7 @@ class Description:
         """`holder` is a request body or a response."""
         schema = self.resolve(holder)["content"]["application/json"]["schema"]
         kind = OAS30ReadValidator if is_reply else OAS30WriteValidator
-        whole = {**schema, "components": self.root["components"]}
+        whole = {**schema, "components": self.root["components"] if is_reply else self.for_requests}
         error = best_match(kind(whole, format_checker=oas30_format_checker).iter_errors(value))
         if error:
             yield f"{'reply' if is_reply else 'request'} at {error.json_path}: {error.message[:300]}"

@@ -32,7 +32,9 @@ def records(client: Cloudflare, zone: str) -> None:
     assert made and made.id and (made.name, made.ttl) == ("www.example.com", 1), made
     with refused(400, 81053):
         api.create(zone_id=zone, type="CNAME", name="www", content="example.net", ttl=1)
-    edited = api.edit(made.id, zone_id=zone, type="A", name="www", ttl=1, comment="noted")
+    edited = api.edit(
+        made.id, zone_id=zone, type="A", name="www", content="192.0.2.1", ttl=1, comment="noted"
+    )
     assert edited and (edited.content, edited.comment) == ("192.0.2.1", "noted"), edited
     put = api.update(made.id, zone_id=zone, type="A", name="www", content="192.0.2.2", ttl=60)
     assert put and (put.id, put.ttl, put.comment) == (made.id, 60, None), put
