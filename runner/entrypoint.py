@@ -27,6 +27,8 @@ DEFAULTS = {
     # A group is named like its NodeSet, and so may have hyphens.
     "ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS": "ignore",
     "LC_ALL": "C.UTF-8",
+    # ansible-core imports it at each start, whatever the keys are.
+    "PYTHONWARNINGS": "ignore:DSA is deprecated",
 }
 
 Environment = MutableMapping[str, str]

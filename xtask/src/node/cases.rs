@@ -39,6 +39,9 @@ pub const CASES: &[Case] = &[
     case("dataplane/order-and-mounts", |it| {
         Box::pin(async { dataplane::order_and_mounts(it.node, it.served_hosts().await?).await })
     }),
+    case("dataplane/extra-mounts", |it| {
+        Box::pin(async { dataplane::extra_mounts(it.node, it.served_hosts().await?).await })
+    }),
     case("dataplane/failure-and-retry", |it| {
         Box::pin(async { dataplane::failure_and_retry(it.node, it.served_hosts().await?).await })
     }),

@@ -24,9 +24,10 @@ use super::{dataplane::hosts::HOSTS, images, relay};
 pub const NAME: &str = "node1";
 pub const ADDRESS: Ipv4Addr = Ipv4Addr::new(10, 200, 0, 1);
 pub const CNI_FOLDER: &str = "/usr/lib/cni";
+pub const NO_REGISTRY: &str = "127.0.0.1:1";
 pub const API_NAME: &str = "kubernetes.default.svc";
-/// Generous, since only a failing case uses it up.
-pub const PATIENCE: Duration = Duration::from_secs(300);
+/// Beyond the five minutes after which networking-operator gives up a rollout.
+pub const PATIENCE: Duration = Duration::from_secs(420);
 
 const API_ADDRESS: &str = "10.96.0.1";
 const POD_RANGE: &str = "10.244.0.0/24";
@@ -51,6 +52,7 @@ impl Node {
             "--service-account-private-key-file=tokens.key",
             "--node-monitor-grace-period=10m",
             "--kube-api-qps=200",
+            "--flex-volume-plugin-dir=/run/kubelet/volume-plugins",
         ];
         node.spawn(&programs::find("kube-controller-manager")?, &[&alone[..], &manager].concat())?;
         node.spawn(&downloads.join("kube-scheduler"), &alone)?;
@@ -114,7 +116,10 @@ impl Node {
         let network = json!({"cniVersion": "0.4.0", "name": "pods", "plugins": [bridge]});
         write("cni/pods.conflist", network.to_string())?;
         // The pull of a missing image fails at a closed port, and never asks for a real registry.
-        write("registries/docker.io/hosts.toml", r#"server = "http://127.0.0.1:1""#.into())?;
+        // containerd ignores a file with no `host` table.
+        let registry =
+            format!("server = \"http://{NO_REGISTRY}\"\n[host.\"http://{NO_REGISTRY}\"]\n");
+        write("registries/docker.io/hosts.toml", registry)?;
         let (folder, pause) = (folder.display(), images::PAUSE);
         let containerd = format!(
             r#"version = 2

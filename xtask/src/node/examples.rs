@@ -8,12 +8,12 @@ use serde_json::json;
 use super::{
     cluster::{ADDRESS, API_NAME, Node, command},
     images,
-    release::{Setting, restrict, rolled_out},
+    release::{Setting, enforce, rolled_out},
 };
 
 pub async fn frontier(node: &Node) -> Result<Setting<'_>> {
     let place = node.plane.namespace_named("gateways").await?;
-    restrict(&place).await?;
+    enforce(&place, "restricted").await?;
     let services = place.api::<Service>();
     let check = async move |services: kube::Api<Service>| {
         let service = json!(services.get("minimal-edgebound-svc").await?);

@@ -8,20 +8,14 @@ use e2e::{
     cloudflare::{Cloudflare, Plan, TOKEN, Zone},
     toolchain::{condition, put},
 };
-use k8s_openapi::api::{
-    apps::v1::Deployment,
-    core::v1::{Pod, Secret},
-};
-use kube::{
-    ResourceExt,
-    api::{Patch, PatchParams},
-};
+use k8s_openapi::api::core::v1::{Pod, Secret};
+use kube::ResourceExt;
 use serde_json::{Value, json};
 
 use super::{
-    cluster::{ADDRESS, Node, retag},
+    cluster::{ADDRESS, NO_REGISTRY, Node, retag},
     relay,
-    release::{NEXT_VERSION, Setting, pods, restrict, rolled_out},
+    release::{NEXT_VERSION, Setting, enforce, pods, rolled_out},
     task,
 };
 use crate::objects::text;
@@ -65,7 +59,7 @@ pub async fn setting<'a>(node: &'a Node, home: &Namespace) -> Result<Setting<'a>
 pub async fn self_update(node: &Node) -> Result<()> {
     let account = Account::start()?;
     let home = node.plane.namespace_named("caos-system").await?;
-    restrict(&home).await?;
+    enforce(&home, "restricted").await?;
     install(node, &account).await?;
     rolled_out(node, &home, NAME).await?;
     let token = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "cloudflare"},
@@ -85,14 +79,12 @@ pub async fn self_update(node: &Node) -> Result<()> {
     site.steer(MISSING_VERSION, "203.0.113.3").await?;
     node.wait("the missing image's pull to fail", async || {
         let all = json!(site.pods().await?).to_string();
-        ensure!(all.contains("ErrImagePull") || all.contains("ImagePullBackOff"), "{all}");
+        ensure!(all.contains(&format!("{NO_REGISTRY}/v2/")), "{all}");
         Ok(())
     })
     .await?;
     site.steer(MISSING_VERSION, "203.0.113.4").await.context("while the rollout is stuck")?;
-    // Kubernetes still decides that the rollout has failed, only sooner than after five minutes.
-    let sooner = Patch::Merge(json!({"spec": {"progressDeadlineSeconds": 10}}));
-    site.home.api::<Deployment>().patch(NAME, &PatchParams::default(), &sooner).await?;
+    // This takes the rollout's whole deadline, five minutes.
     let failed = site.wait_for_reason("RolloutFailed").await?;
     let operator = &failed["status"]["operator"];
     ensure!(operator["failedVersion"] == MISSING_VERSION, "status.operator is {operator}");

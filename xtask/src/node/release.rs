@@ -44,7 +44,7 @@ pub struct Release<'a> {
 impl<'a> Release<'a> {
     pub async fn new(node: &'a Node, operator: &'static Operator) -> Result<Self> {
         let home = stage::release_namespace(operator, &node.plane).await?;
-        restrict(&home).await?;
+        enforce(&home, "restricted").await?;
         Ok(Self { node, operator, home })
     }
 
@@ -157,8 +157,9 @@ impl<'a> Release<'a> {
     }
 }
 
-pub async fn restrict(namespace: &Namespace) -> Result<()> {
-    let label = "pod-security.kubernetes.io/enforce=restricted";
+/// Sets a Pod Security level.
+pub async fn enforce(namespace: &Namespace, level: &str) -> Result<()> {
+    let label = &format!("pod-security.kubernetes.io/enforce={level}");
     namespace
         .kubectl(&["label", "--overwrite", "namespace", namespace.name(), label])
         .await
@@ -200,8 +201,7 @@ async fn ended_passes(home: &Namespace, pod: &Pod) -> Result<usize> {
     let port = &objects::named(ports, "metrics")["containerPort"];
     let path =
         format!("/api/v1/namespaces/{}/pods/{}:{port}/proxy/metrics", home.name(), pod.name_any());
-    let metrics =
-        home.client().request_text(http::Request::get(path).body(Vec::new())?).await?;
+    let metrics = home.client().request_text(http::Request::get(path).body(Vec::new())?).await?;
     let counts =
         metrics.lines().filter(|line| line.starts_with("controller_runtime_reconcile_total"));
     Ok(counts.filter_map(|line| line.rsplit(' ').next()?.parse::<usize>().ok()).sum())

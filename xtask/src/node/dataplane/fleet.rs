@@ -8,7 +8,7 @@ use e2e::{
 use serde_json::{Value, json};
 
 use super::hosts::{HOSTS, Hosts, KEY_SECRET};
-use crate::node::cluster::Node;
+use crate::node::{cluster::Node, release::enforce};
 
 pub const NODE_SET: &str = "web-tier";
 const API_VERSION: &str = "dataplane.openstack.org/v1beta1";
@@ -22,6 +22,7 @@ pub struct Fleet<'a> {
 impl<'a> Fleet<'a> {
     pub async fn new(node: &'a Node, hosts: &'a Hosts, case: &str) -> Result<Self> {
         let fleet = Self { node, hosts, namespace: node.plane.namespace_named(case).await? };
+        enforce(&fleet.namespace, "baseline").await?;
         hosts.admit(&fleet.namespace).await?;
         for host in HOSTS {
             hosts.shell(host.name, &format!("mkdir -m 777 {}", fleet.folder())).await?;
@@ -39,42 +40,49 @@ impl<'a> Fleet<'a> {
         self.hosts.shell(host, &format!("cd {}; {line}", self.folder())).await
     }
 
-    /// A service that does `tasks`, and then writes its name and the time into the host's journal.
+    /// A service that does `tasks`, and then signs the journal.
     pub async fn service(&self, name: &str, mut tasks: Vec<Value>, mut spec: Value) -> Result<()> {
-        let line = format!("echo {{{{ now().timestamp() }}}} {name} >> {{{{ folder }}}}/journal");
-        tasks.push(json!({"ansible.builtin.shell": line}));
-        let play =
-            json!({"hosts": "{{ edpm_override_hosts }}", "gather_facts": false, "tasks": tasks});
-        spec["playbookContents"] = json!(json!([play]).to_string());
+        tasks.push(signature(name));
+        spec["playbookContents"] = json!(playbook(&tasks).to_string());
+        self.bare_service(name, spec).await
+    }
+
+    pub async fn bare_service(&self, name: &str, spec: Value) -> Result<()> {
         self.put("OpenStackDataPlaneService", json!({"name": name}), spec).await
     }
 
     /// A NodeSet that trusts each host's own key.
     pub async fn node_set(&self, services: &[&str]) -> Result<()> {
-        self.node_set_trusting(services, &self.hosts.host_keys[1]).await
+        self.node_set_with(services, json!({})).await
     }
 
-    /// One host goes by its name, and the other by its address.
-    pub async fn node_set_trusting(&self, services: &[&str], second_key: &str) -> Result<()> {
+    /// `changes` are merged into its spec. One host goes by its name, the other by its address.
+    pub async fn node_set_with(&self, services: &[&str], changes: Value) -> Result<()> {
         let [first, second] = HOSTS;
-        let first_name = format!("{}.example.com", first.name);
-        let known_hosts =
-            format!("{first_name} {}{} {second_key}", self.hosts.host_keys[0], second.address);
         let variables = json!({"folder": self.folder(), "ansible_pipelining": true});
-        let spec = json!({
+        let mut spec = json!({
             "preProvisioned": true,
             "services": services,
-            "env": [{"name": "RUNNER_KNOWN_HOSTS", "value": known_hosts}],
+            "env": [{"name": "RUNNER_KNOWN_HOSTS", "value": self.known_hosts([0, 1])}],
             "nodeTemplate": {
                 "ansibleSSHPrivateKeySecret": KEY_SECRET,
                 "ansible": {"ansibleUser": "deploy", "ansibleVars": variables},
             },
             "nodes": {
-                first.name: {"ansible": {"ansibleHost": first_name}},
+                first.name: {"ansible": {"ansibleHost": format!("{}.example.com", first.name)}},
                 second.name: {"ansible": {"ansibleHost": second.address}},
             },
         });
+        json_patch::merge(&mut spec, &changes);
         self.put("OpenStackDataPlaneNodeSet", json!({"name": NODE_SET}), spec).await
+    }
+
+    /// Lists for each host the key of the host at that index.
+    pub fn known_hosts(&self, keys: [usize; 2]) -> String {
+        let lines = HOSTS.iter().zip(keys).map(|(host, key)| {
+            format!("{}.example.com,{} {}", host.name, host.address, self.hosts.host_keys[key])
+        });
+        lines.collect()
     }
 
     /// Starts a Deployment with these options. No pod is tried twice.
@@ -162,4 +170,14 @@ impl<'a> Fleet<'a> {
             json!({"apiVersion": API_VERSION, "kind": kind, "metadata": metadata, "spec": spec});
         put(&self.namespace, &object).await.map(drop)
     }
+}
+
+/// A task that writes the time and `name` into the host's journal.
+pub fn signature(name: &str) -> Value {
+    let line = format!("echo {{{{ now().timestamp() }}}} {name} >> {{{{ folder }}}}/journal");
+    json!({"ansible.builtin.shell": line})
+}
+
+pub fn playbook(tasks: &[Value]) -> Value {
+    json!([{"hosts": "{{ edpm_override_hosts }}", "gather_facts": false, "tasks": tasks}])
 }

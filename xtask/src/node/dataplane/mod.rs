@@ -13,7 +13,7 @@ use kube::{ResourceExt, api::DeleteParams};
 use serde_json::{Value, json};
 
 use self::{
-    fleet::{Fleet, NODE_SET},
+    fleet::{Fleet, NODE_SET, playbook, signature},
     hosts::{HOSTS, Hosts},
 };
 use super::{
@@ -99,6 +99,31 @@ pub async fn order_and_mounts(node: &Node, hosts: &Hosts) -> Result<()> {
     fleet.node_set_shows("Ready", |it| condition(it, "Ready")["status"] == "True").await.map(drop)
 }
 
+/// A playbook, a role and the known_hosts, each as a file in the runner.
+pub async fn extra_mounts(node: &Node, hosts: &Hosts) -> Result<()> {
+    let fleet = Fleet::new(node, hosts, "extra-mounts").await?;
+    let files = [
+        ("playbook", "/runner/project/site.yaml", playbook(&[signature("file")]).to_string()),
+        ("role", "/runner/roles/sign/tasks/main.yaml", json!([signature("role")]).to_string()),
+        ("keys", "/runner/env/known_hosts", fleet.known_hosts([0, 1])),
+    ];
+    let data: Value = files.iter().map(|(key, _, text)| (*key, text.as_str())).collect();
+    let metadata = json!({"name": "files"});
+    let map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data});
+    put(&fleet.namespace, &map).await?;
+    let mounts =
+        files.map(|(key, path, _)| json!({"name": "files", "mountPath": path, "subPath": key}));
+    let extra = json!([{"volumes": [{"name": "files", "configMap": metadata}], "mounts": mounts}]);
+    fleet.bare_service("file", json!({"playbook": "site.yaml"})).await?;
+    fleet.bare_service("role", json!({"role": "sign"})).await?;
+    let changes = json!({"env": null, "nodeTemplate": {"extraMounts": extra}});
+    fleet.node_set_with(&["file", "role"], changes).await?;
+    fleet.start("run", &[]).await?;
+    fleet.ends("run", true).await?;
+    ensure!(!fleet.logs().await?.contains(UNVERIFIED), "the runner ignored its known_hosts");
+    fleet.ensure_journal(&[&["file web-1", "file web-2"], &["role web-1", "role web-2"]]).await
+}
+
 pub async fn failure_and_retry(node: &Node, hosts: &Hosts) -> Result<()> {
     let fleet = Fleet::new(node, hosts, "failure-and-retry").await?;
     let fussy = json!({"ansible.builtin.shell": "test ! -e {{ folder }}/broken"});
@@ -164,7 +189,8 @@ pub async fn check_mode(node: &Node, hosts: &Hosts) -> Result<()> {
 pub async fn wrong_host_key(node: &Node, hosts: &Hosts) -> Result<()> {
     let fleet = Fleet::new(node, hosts, "wrong-host-key").await?;
     fleet.service("visit", vec![], json!({})).await?;
-    fleet.node_set_trusting(&["visit"], &hosts.host_keys[0]).await?;
+    let env = json!([{"name": "RUNNER_KNOWN_HOSTS", "value": fleet.known_hosts([0, 0])}]);
+    fleet.node_set_with(&["visit"], json!({"env": env})).await?;
     fleet.start("run", &[]).await?;
     let summary = summary(&fleet.ends("run", false).await?, "visit");
     ensure!(summary["unreachableHostList"] == json!(["web-2"]), "the summary is {summary}");
