@@ -22,6 +22,9 @@ use super::root::open_root;
 #[serde(rename_all = "camelCase")]
 pub struct ToolchainClusterSpec {
     /// A Secret in this namespace, with the key `kubeconfig`. Its current context gives the server, the credentials and the namespace.
+    // The CRD takes an object with no spec at all, and that member must still be reported.
+    #[serde(default)]
+    #[schemars(!default)]
     pub secret_ref: SecretRef,
 }
 

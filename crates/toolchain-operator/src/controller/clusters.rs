@@ -60,6 +60,10 @@ impl Clusters {
         let (namespace, name) = (cluster.namespace().unwrap_or_default(), cluster.name_any());
         let known = self.roster.contact(&namespace, &name).and_then(Result::ok);
         let secret_name = &cluster.spec.secret_ref.name;
+        if secret_name.is_empty() {
+            let message = "spec.secretRef.name is not set; name the Secret with the kubeconfig";
+            return Err(Fault::new(MemberState::Misconfigured, message.into()));
+        }
         let fault = |cause: &str| {
             Fault::new(
                 MemberState::Misconfigured,

@@ -87,7 +87,8 @@ impl Roster {
             old.iter().for_each(|old| host.wake(host.sharing_with(&old.contact)));
             host.wake(host.sharing_with(contact));
         }
-        let twins = host.sharing_with(contact).cloned().collect();
+        // One that is being deleted stays recorded for as long as a finalizer holds it.
+        let twins = host.sharing_with(contact).filter(|it| all.contains(it)).cloned().collect();
         let result = old.and_then(|old| old.result);
         host.members.insert(name.clone(), Member { contact: contact.clone(), result });
         if !all.iter().all(|name| host.members.contains_key(name)) {
