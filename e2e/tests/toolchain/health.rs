@@ -1,0 +1,72 @@
+//! A ToolchainCluster's status.
+
+use anyhow::{Result, ensure};
+use e2e::{eventually, toolchain::condition, until};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+#[tokio::test]
+async fn it_follows_the_member_with_no_config_at_all() -> Result<()> {
+    let mut site = Site::new("health").await?;
+    let mut line = Line::before(&mut site.east)?;
+    line.open()?;
+    site.east.store_kubeconfig(&site.host, "east").await?;
+    let command = site.command.clone().args(FAST_TIMERS).args(["--member-timeout=2s"]);
+    let _operator = command.start().await?;
+
+    let cluster = site.wait_for_health("east", "ClusterReady").await?;
+    assert_eq!(cluster["status"]["apiEndpoint"], site.east.cluster()["server"]);
+    assert_eq!(cluster["status"]["operatorNamespace"], site.east.namespace.name());
+    let ready = condition(&cluster, "Ready");
+    assert_eq!(
+        (text(&ready["status"]), text(&ready["message"])),
+        ("True", "/healthz responded with ok")
+    );
+    assert!(ready["lastUpdatedTime"].is_string(), "{ready}");
+
+    line.fall_silent()?;
+    let down = site.wait_for_health("east", "ClusterNotReachable").await?;
+    assert_eq!(down["status"]["apiEndpoint"], cluster["status"]["apiEndpoint"]);
+    assert_ne!(condition(&down, "Ready")["lastTransitionTime"], ready["lastTransitionTime"]);
+    line.open()?;
+    site.wait_for_health("east", "ClusterReady").await?;
+
+    // An HTTP error counts as unreachable.
+    *site.west.user() = json!({"token": "expired"});
+    site.west.store_kubeconfig(&site.host, "west").await?;
+    site.wait_for_health("west", "ClusterNotReachable").await?;
+    assert_eq!(site.east.audit().writes()?, []);
+
+    site.delete(CLUSTER, "east").await?;
+    eventually("the checks of a member that left to stop", async || {
+        let audit = site.east.audit().since_now();
+        audit.wait_until_quiet().await?;
+        ensure!(audit.requests()?.is_empty(), "it is still asked");
+        Ok(())
+    })
+    .await?;
+    Ok(())
+}
+
+#[tokio::test]
+async fn the_heartbeat_moves_only_the_time_of_the_last_update() -> Result<()> {
+    let site = Site::new("heartbeat").await?;
+    let timers = ["--member-health-interval=100ms", "--member-heartbeat-interval=2s"];
+    let operator = site.start(&timers).await?;
+    let first = site.wait_for_health("east", "ClusterReady").await?;
+    let (on_host, on_member) = (operator.audit().since_now(), site.east.audit().since_now());
+
+    let updated = |cluster: &Value| condition(cluster, "Ready")["lastUpdatedTime"].clone();
+    let second = site.wait_for(CLUSTER, "east", |it| updated(it) != updated(&first)).await?;
+    let third = site.wait_for(CLUSTER, "east", |it| updated(it) != updated(&second)).await?;
+    let since = |cluster| &condition(cluster, "Ready")["lastTransitionTime"];
+    assert_eq!(since(&third), since(&first));
+
+    let beats = on_host.resource("toolchainclusters/status");
+    let count = async || Ok(beats.writes()?.iter().filter(|it| it.name == "east").count());
+    let beats = until("a heartbeat in the audit log", count, |count| *count > 0).await?;
+    let checks = on_member.requests()?.iter().filter(|it| it.uri.starts_with("/healthz")).count();
+    assert!(checks > beats, "{beats} writes for {checks} checks");
+    Ok(())
+}

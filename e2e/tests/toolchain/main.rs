@@ -1,0 +1,14 @@
+//! toolchain-operator's binary with its chart's rights, between a host and two member API servers.
+
+mod chart;
+mod coexistence;
+mod commands;
+mod exposure;
+mod faults;
+mod health;
+mod kubeconfigs;
+mod members;
+mod rest;
+mod service;
+mod support;
+mod templates;

@@ -1,0 +1,70 @@
+//! Kinds, and what tests read from objects and metrics.
+
+use anyhow::Result;
+use e2e::{Operator, toolchain::API_VERSION, until};
+use serde_json::Value;
+
+/// An API version and a kind.
+pub type Kind = (&'static str, &'static str);
+
+pub const TOOLCHAIN_CONFIG: Kind = (API_VERSION, "ToolchainConfig");
+pub const CLUSTER: Kind = (API_VERSION, "ToolchainCluster");
+pub const BUDGET: Kind = ("policy/v1", "PodDisruptionBudget");
+pub const CONFIG_MAP: Kind = ("v1", "ConfigMap");
+pub const DEPLOYMENT: Kind = ("apps/v1", "Deployment");
+pub const HTTP_ROUTE: Kind = ("gateway.networking.k8s.io/v1", "HTTPRoute");
+pub const INGRESS: Kind = ("networking.k8s.io/v1", "Ingress");
+pub const ROLE: Kind = ("rbac.authorization.k8s.io/v1", "Role");
+pub const ROLE_BINDING: Kind = ("rbac.authorization.k8s.io/v1", "RoleBinding");
+pub const ROUTE: Kind = ("route.openshift.io/v1", "Route");
+pub const SECRET: Kind = ("v1", "Secret");
+pub const SERVICE: Kind = ("v1", "Service");
+pub const SERVICE_ACCOUNT: Kind = ("v1", "ServiceAccount");
+
+/// The name of most of the service's objects.
+pub const REGISTRATION: &str = "registration-service";
+
+/// All of the service's objects but its Routes.
+pub const CHILDREN: [(Kind, &str); 8] = [
+    (SERVICE_ACCOUNT, REGISTRATION),
+    (ROLE, REGISTRATION),
+    (ROLE_BINDING, REGISTRATION),
+    (DEPLOYMENT, REGISTRATION),
+    (SERVICE, REGISTRATION),
+    (SERVICE, "registration-service-metrics"),
+    (SERVICE, "api"),
+    (SERVICE, "proxy-metrics-service"),
+];
+
+pub const MEMBER_SYNCED: &str = "quintet_toolchain_member_synced";
+pub const DIFFERENCES: &str = "quintet_toolchain_differences";
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// A member's entry in the ToolchainConfig's status, or null.
+pub fn member_status<'a>(config: &'a Value, name: &str) -> &'a Value {
+    let mut members = config["status"]["members"].as_array().into_iter().flatten();
+    members.find(|member| member["name"] == name).unwrap_or(&Value::Null)
+}
+
+pub fn container(deployment: &Value) -> &Value {
+    &deployment["spec"]["template"]["spec"]["containers"][0]
+}
+
+/// Waits until the gauge of the resource `name` has a value for which `accept` holds.
+pub async fn wait_for_gauge(
+    operator: &Operator,
+    gauge: &str,
+    name: &str,
+    accept: impl Fn(f64) -> bool,
+) -> Result<()> {
+    let label = format!("name=\"{name}\"");
+    let read = async || {
+        let metrics = operator.metrics().await?;
+        let line = metrics.lines().find(|it| it.starts_with(gauge) && it.contains(&label));
+        Ok(line.and_then(|line| line.rsplit(' ').next()?.parse().ok()))
+    };
+    until(&format!("{gauge} of {name}"), read, |value| value.is_some_and(&accept)).await.map(drop)
+}
