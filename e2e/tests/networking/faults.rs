@@ -85,15 +85,19 @@ async fn a_failed_or_partial_listing_causes_no_write() -> Result<()> {
     site.cloudflare.take_calls();
 
     // A 200 that says `success: false`, and a 200 or a 404 that isn't JSON, are failures too.
-    let faults =
-        [Fault::status(500), Fault::status(200), Fault::error_page(200), Fault::error_page(404)];
-    for (round, fault) in faults.into_iter().enumerate() {
-        // The new fault is in place before the last one's retries could succeed.
+    let faults = [
+        (Fault::status(500), "CloudflareUnavailable"),
+        (Fault::status(200), "Refused"),
+        (Fault::error_page(200), "CloudflareUnavailable"),
+        (Fault::error_page(404), "CloudflareUnavailable"),
+    ];
+    for (round, (fault, reason)) in faults.into_iter().enumerate() {
+        // Paused, so that no retry gets through between one fault and the next.
         site.patch(json!({"metadata": {"annotations": {"quintet-operators.dev/paused": "true"}}}))
             .await?;
         site.reason("Paused", "PausedByAnnotation").await?;
         site.cloudflare.mend();
-        site.cloudflare.inject(fault.clone().on("GET", "dns_records?page=2").always());
+        site.cloudflare.inject(fault.clone().on("GET", "&page=2").always());
         site.cloudflare.inject(fault.on("GET", "/entrypoint").always());
         site.patch(json!({
             "metadata": {"annotations": {"quintet-operators.dev/paused": null}},
@@ -102,11 +106,8 @@ async fn a_failed_or_partial_listing_causes_no_write() -> Result<()> {
             }}},
         }))
         .await?;
-        site.look().await?;
-        let status = site.networkings.get("networking").await?.data["status"].take();
-        for type_ in ["DNSReady", "FirewallReady"] {
-            assert_eq!(condition(&status, type_)["status"], "False", "round {round}: {status}");
-        }
+        site.reason("DNSReady", reason).await?;
+        site.reason("FirewallReady", reason).await?;
         assert_eq!(site.cloudflare.writes(), [], "round {round}");
     }
     site.cloudflare.mend();

@@ -98,7 +98,7 @@ fn versions() -> [Value; 2] {
             "rules": [
                 rule("log", 1, "log", &[&hosts]),
                 rule("allow", 2, "managed_challenge", &[&sources]),
-                rule("script", 3, "js_challenge", &[&parts]),
+                rule("script", 3, "js_challenge", &[&parts, &hosts]),
                 rule("block", 4, "allow", &[&hosts]),
             ],
         }),
