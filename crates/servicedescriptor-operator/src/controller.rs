@@ -11,9 +11,10 @@ use operator_runtime::{
     Shared, Subject, Watch, async_trait, positive_duration,
 };
 use parking_lot::Mutex;
+use tokio::time::{Instant, timeout_at};
 
 use crate::api::{Cluster, Component, KeyRef, ServiceDescriptor, ServiceDescriptorStatus};
-use crate::plan::check::{Lookups, Origin, origins};
+use crate::plan::check::{Lookups, Origin, Sources, origins};
 use crate::plan::report::{self, Mode};
 use crate::plan::rivalry::{Change, Rivalry};
 use crate::plan::{self, Findings, Observed};
@@ -33,6 +34,9 @@ pub struct Settings {
     /// How long `phase` is left alone once another controller has kept reverting it
     #[arg(long, env, default_value = "5m", value_name = "TIME", value_parser = positive_duration)]
     rival_backoff: Duration,
+    /// How long a pass waits for a descriptor's Secrets and ConfigMaps, in all
+    #[arg(long, env, default_value = "15s", value_name = "TIME", value_parser = positive_duration)]
+    source_timeout: Duration,
 }
 
 pub fn operator() -> Operator<Settings> {
@@ -110,10 +114,12 @@ impl Reconciler for Descriptors {
             let of_clusters = confirm::<Cluster>(reader, &mut seen.referrers).await;
             seen.doubt = of_clusters.or(confirm::<Component>(reader, &mut seen.referrers).await);
         }
+        let deadline = Instant::now() + self.settings.source_timeout;
+        let Sources { secrets, config_maps } = &mut seen.sources;
         for (_, origin) in Vec::from_iter(origins(&descriptor.spec)) {
             match origin {
-                Origin::Secret(key) => look_up(reader, key, &mut seen.sources.secrets).await,
-                Origin::ConfigMap(key) => look_up(reader, key, &mut seen.sources.config_maps).await,
+                Origin::Secret(key) => look_up(reader, key, deadline, secrets).await,
+                Origin::ConfigMap(key) => look_up(reader, key, deadline, config_maps).await,
                 _ => {}
             }
         }
@@ -170,8 +176,20 @@ async fn confirm<K: Refers>(reader: &Reader<'_>, referrers: &mut Vec<Referrer>) 
     reader.live_referrers::<K>().await.map(|found| referrers.extend(found)).err()
 }
 
-async fn look_up<K: Shared>(reader: &Reader<'_>, key: &KeyRef, lookups: &mut Lookups<K>) {
+async fn look_up<K: Shared>(
+    reader: &Reader<'_>,
+    key: &KeyRef,
+    deadline: Instant,
+    lookups: &mut Lookups<K>,
+) {
     if let Some(name) = key.object().filter(|name| !lookups.contains_key(*name)) {
-        lookups.insert(name.into(), reader.referenced_shared(name).await);
+        let timed_out = |_| {
+            let kind = K::kind(&());
+            Err(Problem::transient(format!(
+                "could not read {kind} {name}: the API server did not answer in time"
+            )))
+        };
+        let lookup = timeout_at(deadline, reader.referenced_shared(name)).await;
+        lookups.insert(name.into(), lookup.unwrap_or_else(timed_out));
     }
 }

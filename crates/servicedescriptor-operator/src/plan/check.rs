@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
+use kube_builders::names::NameRule;
 use operator_runtime::{Problem, shortened};
 
 use crate::api::{KeyRef, ServiceDescriptorSpec, Source, Variable};
@@ -241,7 +242,14 @@ impl Checked {
             return None;
         };
         let lookup = lookups.get(name).unwrap_or(&Ok(None));
+        let could_exist = NameRule::DnsSubdomain.allows(name);
         let [name, key] = [name, &reference.key].map(|text| shortened(text.into(), NAME_LIMIT));
+        if !could_exist {
+            let rule = "use lower-case letters, digits, '-' and '.'";
+            let message = format!("{path}.name: no {kind} can be named {name:?}, so {rule}");
+            self.problems.push((Reason::InvalidSpec, message));
+            return None;
+        }
         let is_optional = reference.optional == Some(true);
         match lookup.as_ref().map(|found| found.as_ref().map(|it| it.entry(&reference.key))) {
             Ok(Some(Ok(value))) => return Some(value),

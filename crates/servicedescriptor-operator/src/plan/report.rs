@@ -50,6 +50,8 @@ pub fn report(
         Outcome::Halted(problem) => {
             let hold = split(&old).1;
             status.message = joined([problem.message.as_str()].into_iter().chain(hold));
+            let is_news = status.message != old.message;
+            events.extend(is_news.then(|| Event::warning("ReconcileFailed", &problem.message)));
             return finish(status, events, None);
         }
         Outcome::Paused(findings) => findings,

@@ -1,11 +1,12 @@
 use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
+use operator_runtime::{Outcome, Problem, Subject};
 use serde_json::{Value, json};
 
 use super::{descriptor, from_secret, pass, pass_as, status, world};
 use crate::api::Phase;
-use crate::plan::report::Mode;
+use crate::plan::report::{Mode, report};
 use crate::plan::rivalry::{Change, Rivalry};
 
 fn password(variable: Value) -> Value {
@@ -31,6 +32,7 @@ fn each_input_has_its_reason_and_says_what_is_wrong() {
             "spec.auth.password.valueFrom.secretKeyRef: Secret gone",
         ),
         (password(from_secret("", "key")), "InvalidSpec", "secretKeyRef.name"),
+        (password(optional("Open", "key")), "InvalidSpec", r#"no Secret can be named "Open""#),
         (password(from_secret("open", "other")), "KeyNotFound", "Secret open has no key other"),
         (password(from_secret("open", "empty")), "Resolved", ""),
         (json!({"podFQDNs": map("gone", "key")}), "ConfigMapNotFound", "spec.podFQDNs"),
@@ -86,6 +88,21 @@ fn an_unreadable_source_leaves_phase_and_generation_as_they_were() {
         assert_eq!(pass(&mut descriptor, &world()), ["SourceUnreadable"]);
         let after = status(&descriptor);
         assert_eq!((&after["phase"], &after["observedGeneration"]), (&before["phase"], &json!(1)));
+    }
+}
+
+#[test]
+fn a_halted_pass_keeps_the_phase_and_warns_once() {
+    let mut descriptor = descriptor(json!({}));
+    pass(&mut descriptor, &world());
+    for reasons in [&["ReconcileFailed"][..], &[]] {
+        let (meta, status) = (descriptor.metadata.clone(), descriptor.status.take());
+        let subject = Subject { meta, status, now: Timestamp::UNIX_EPOCH };
+        let halted = Outcome::Halted(Problem::transient("it took too long"));
+        let report = report(subject, halted, Mode::Standalone, None);
+        assert_eq!(Vec::from_iter(report.events.iter().map(|it| &it.reason)), reasons);
+        assert_eq!(report.status.phase, Some(Phase::Available));
+        descriptor.status = Some(report.status);
     }
 }
 
