@@ -95,7 +95,10 @@ impl Node {
         let slice = json!({
             "apiVersion": "discovery.k8s.io/v1",
             "kind": "EndpointSlice",
-            "metadata": {"name": "kubernetes", "labels": {"kubernetes.io/service-name": "kubernetes"}},
+            "metadata": {
+                "name": "kubernetes",
+                "labels": {"kubernetes.io/service-name": "kubernetes"},
+            },
             "addressType": "IPv4",
             "endpoints": [{"addresses": [ADDRESS]}],
             "ports": [{"name": "https", "port": relay::open(&self.plane.url())?}],

@@ -22,7 +22,7 @@ pub const REGISTRATION_SERVICE: &str = "registration-service:1";
 /// The distribution's, whose libraries are where an image's loader looks for them.
 pub const PYTHON: &str = "/usr/bin/python3";
 
-/// Each answers its original's probes. Like the real frontier, ours ends if frontlas doesn't answer.
+/// Each answers its original's probes. As the real one does, frontier ends without frontlas.
 const STAND_INS: [(&str, &str, &str); 5] = [
     (PAUSE, "pause", "exec sleep 2147483647"),
     ("orders:1.0", "orders", "exec sleep 2147483647"),

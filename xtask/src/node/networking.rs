@@ -130,9 +130,11 @@ impl Site<'_> {
             "originCertificate": {"enabled": false},
             "additionalSubdomains": [{"subdomain": "www", "type": "A", "ip": address}],
         });
-        let spec = json!({"spec": {"selfReconciling": true, "version": version}, "networking": {"spec": zone}});
+        let spec = json!({"spec": {"selfReconciling": true, "version": version},
+            "networking": {"spec": zone}});
         let metadata = json!({"name": "networking"});
-        let document = json!({"apiVersion": "caos.ch/v1", "kind": "Networking", "metadata": metadata, "spec": spec});
+        let document = json!({"apiVersion": "caos.ch/v1", "kind": "Networking",
+            "metadata": metadata, "spec": spec});
         put(&self.home, &document).await?;
         let attempt = async || {
             let records = self.account.zone.records();

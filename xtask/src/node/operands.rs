@@ -1,4 +1,4 @@
-//! frontier-operator with the real frontier, frontlas and Redis. docs/testing.md has what the images do.
+//! frontier-operator with the real frontier, frontlas and Redis. See docs/testing.md.
 
 use anyhow::{Context, Result, ensure};
 use e2e::{Authority, Namespace, toolchain::put};

@@ -25,6 +25,8 @@ start() {
       cat "$parent/cpuset.cpus" >"${groups[-1]}/cpuset.cpus"
       cat "$parent/cpuset.mems" >"${groups[-1]}/cpuset.mems"
     fi
+    # By default, a busy machine would give the whole node the share of one process.
+    if [[ -f ${groups[-1]}/cpu.shares ]]; then echo 16384 >"${groups[-1]}/cpu.shares"; fi
   done </proc/self/cgroup
   (
     for group in "${groups[@]}"; do echo "$BASHPID" >"$group/cgroup.procs"; done

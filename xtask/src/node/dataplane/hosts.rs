@@ -47,7 +47,8 @@ impl Hosts {
                     "name": "sshd",
                     "image": images::SSH_HOST,
                     "volumeMounts": [{"name": "keys", "mountPath": "/keys"}],
-                    "startupProbe": {"tcpSocket": {"port": 22}, "periodSeconds": 1, "failureThreshold": 120},
+                    "startupProbe": {"tcpSocket": {"port": 22},
+                        "periodSeconds": 1, "failureThreshold": 120},
                 }],
                 "volumes": [{"name": "keys", "secret": {"secretName": name, "items": files}}],
             });
@@ -56,7 +57,8 @@ impl Hosts {
                 json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata,
                     "stringData": {"host": private, "authorized": authorized}}),
                 json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata,
-                    "spec": {"selector": labels, "ports": [{"port": 22}], "externalIPs": [address]}}),
+                    "spec": {"selector": labels, "ports": [{"port": 22}],
+                        "externalIPs": [address]}}),
                 json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata,
                     "spec": {"selector": {"matchLabels": labels}, "template": template}}),
             ] {

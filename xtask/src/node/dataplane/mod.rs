@@ -202,7 +202,8 @@ pub async fn wrong_host_key(node: &Node, hosts: &Hosts) -> Result<()> {
 /// The first playbook waits on the hosts until the leader's pod has been deleted.
 pub async fn leader_deleted(node: &Node, hosts: &Hosts, release: &Release<'_>) -> Result<()> {
     let fleet = Fleet::new(node, hosts, "leader-deleted").await?;
-    let line = "cd {{ folder }}; touch waiting; for _ in `seq 300`; do [ -e go ] && exit; sleep 1; done; exit 1";
+    let line = "cd {{ folder }}; touch waiting; \
+        for _ in `seq 300`; do [ -e go ] && exit; sleep 1; done; exit 1";
     fleet.service("slow", vec![json!({"ansible.builtin.shell": line})], json!({})).await?;
     fleet.service("after", vec![], json!({})).await?;
     fleet.node_set(&["slow", "after"]).await?;
