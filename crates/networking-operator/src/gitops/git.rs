@@ -50,14 +50,16 @@ impl Source {
             RepositoryInitOptions::new().bare(true).external_template(false),
         )?;
 
-        let head = self.head(&repository).map_err(|error| self.explain(&error))?;
+        let started = Instant::now();
+        let head = self.head(&repository).map_err(|error| self.explain(&error, started))?;
         let head = head.with_context(|| {
             format!("{} has no commit on its default branch; push {file} to it", self.url)
         })?;
         if let Some(known) = known.filter(|known| known.commit == head) {
             return Ok(known.clone());
         }
-        self.fetch(&repository).map_err(|error| self.explain(&error))?;
+        let started = Instant::now();
+        self.fetch(&repository).map_err(|error| self.explain(&error, started))?;
         let commit = repository.find_reference(FETCHED)?.peel_to_commit()?;
         let tree = commit.tree()?;
         let Some(entry) = tree.get_name(file) else {
@@ -103,9 +105,15 @@ impl Source {
         callbacks
     }
 
-    fn explain(&self, error: &git2::Error) -> anyhow::Error {
+    fn explain(&self, error: &git2::Error, started: Instant) -> anyhow::Error {
         let (url, cause) = (&self.url, error.message());
         match error.code() {
+            // libssh2's timeouts come with no code of their own.
+            code if matches!(code, ErrorCode::User | ErrorCode::Timeout)
+                || started.elapsed() >= self.timeout =>
+            {
+                anyhow!("{url} took longer than --git-timeout of {:?}", self.timeout)
+            }
             ErrorCode::Certificate => anyhow!(
                 "the host key of {url} is not in known_hosts; if the server's key has changed, \
                  verify the new one and put it there"
@@ -114,9 +122,6 @@ impl Source {
                 "could not log in to {url} with the orbconfig's repokey: {cause}; give that key \
                  read access"
             ),
-            ErrorCode::User | ErrorCode::Timeout => {
-                anyhow!("{url} took longer than --git-timeout of {:?}", self.timeout)
-            }
             _ => anyhow!("could not fetch {url}: {}", cause.trim()),
         }
     }

@@ -71,7 +71,7 @@ enum Standing {
     ManagedExternally,
     NotSteering,
     Unreadable(Problem),
-    Steering { cluster: Remote, policy: Policy, live: Box<Live> },
+    Steering { cluster: Box<Remote>, policy: Policy, live: Box<Live> },
 }
 
 impl Observed {
@@ -121,7 +121,9 @@ impl SelfManager {
                 self.follower.call_once(|| follow(outside, namespace, seen));
             }
             match live {
-                Ok(live) => Standing::Steering { cluster, policy, live: Box::new(live) },
+                Ok(live) => {
+                    Standing::Steering { cluster: Box::new(cluster), policy, live: Box::new(live) }
+                }
                 Err(problem) => Standing::Unreadable(problem),
             }
         };
@@ -194,7 +196,7 @@ pub fn plan(networking: &Networking, observed: &Observed) -> (Group, Verdict) {
         }
         (Standing::Steering { cluster, policy, live }, None) => {
             let (changes, verdict) = decide::decide(&networking.spec.spec, policy, live);
-            let step = |change| Step::effect(Write { cluster: cluster.clone(), change });
+            let step = |change| Step::effect(Write { cluster: Remote::clone(cluster), change });
             (Group::new(GROUP, changes.into_iter().map(step)), verdict)
         }
     }
