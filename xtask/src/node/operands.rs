@@ -62,13 +62,13 @@ pub async fn run(node: &Node, operator: &Operator) -> Result<()> {
     converge(node, operator, &placed).await?;
     let files = ["/tls/ca.crt", "/tls/tls.crt", "/tls/tls.key"];
     ensure_answer(node, &site, &files).await.context("with a client certificate")?;
-    for (files, lack) in [(&files[..1], "a certificate"), (&[], "TLS")] {
+    // An admitted edge's call can fail too, so one failure proves little.
+    for (files, lack) in [(&files[..1], "a certificate"), (&[], "TLS")].repeat(3) {
         let ending = call(node, &site, files).await?;
         ensure!(!ending.has_succeeded, "an edge without {lack} was admitted: {}", ending.log);
     }
-    // So the refusals were no outage.
-    ensure!(call(node, &site, &files).await?.has_succeeded, "the gateway no longer answers");
-    Ok(())
+    ensure!(restarts(&site, "real-frontier").await? == 0, "the refusals were an outage");
+    ensure_answer(node, &site, &files).await.context("after the refusals")
 }
 
 fn image(name: &str) -> String {
@@ -94,7 +94,8 @@ async fn deploy(node: &Node, site: &Namespace, container: Value) -> Result<()> {
     rolled_out(node, site, name).await.map(drop)
 }
 
-/// The service finds a new frontier only after a while, so the edge tries again.
+/// The edge tries again: the service finds a new frontier only after a while, and a call that
+/// comes the moment that an edge connects can get "no such rpc".
 async fn ensure_answer(node: &Node, site: &Namespace, tls_files: &[&str]) -> Result<()> {
     let attempt = async || {
         let Ending { has_succeeded, log } = call(node, site, tls_files).await?;

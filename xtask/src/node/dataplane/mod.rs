@@ -104,7 +104,11 @@ pub async fn extra_mounts(node: &Node, hosts: &Hosts) -> Result<()> {
     let fleet = Fleet::new(node, hosts, "extra-mounts").await?;
     let files = [
         ("playbook", "/runner/project/site.yaml", playbook(&[signature("file")]).to_string()),
-        ("role", "/runner/roles/sign/tasks/main.yaml", json!([signature("role")]).to_string()),
+        (
+            "role",
+            "/runner/project/roles/sign/tasks/main.yaml",
+            json!([signature("role")]).to_string(),
+        ),
         ("keys", "/runner/env/known_hosts", fleet.known_hosts([0, 1])),
     ];
     let data: Value = files.iter().map(|(key, _, text)| (*key, text.as_str())).collect();
