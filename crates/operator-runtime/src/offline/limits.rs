@@ -10,7 +10,7 @@ const FILE_LIMIT: usize = 64 << 20;
 const DEPTH_LIMIT: usize = 64;
 /// What aliases may repeat in one document. A scalar is one event, and a map or a list two.
 const ALIAS_EVENT_LIMIT: usize = 250_000;
-const ALIAS_TEXT_LIMIT: usize = 16 << 20;
+const ALIAS_TEXT_LIMIT: usize = 4 << 20;
 
 /// Stops just past the limit, as the input may have no end.
 pub(super) fn read(input: impl Read) -> io::Result<Vec<u8>> {
@@ -45,11 +45,12 @@ pub(super) fn applied_to(mut options: Options, text: &str) -> Options {
 
 /// What to tell the user, if the error is that of a limit.
 pub(super) fn explain(error: &Error) -> Option<String> {
+    let too_deep = || Some(format!("it is nested more than {DEPTH_LIMIT} levels deep; flatten it"));
     match error {
         Error::AliasError { error, .. } => explain(error),
-        Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => {
-            Some(format!("it is nested more than {DEPTH_LIMIT} levels deep; flatten it"))
-        }
+        Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => too_deep(),
+        // The scanner reads ahead, and may meet a limit of its own first.
+        Error::ExternalMessage { msg, .. } if msg == "recursion limit exceeded" => too_deep(),
         Error::Budget { breach: BudgetBreach::Documents { .. }, .. } => None,
         Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => {
             Some("its anchors and aliases repeat too much; use fewer, or split it".into())
@@ -87,7 +88,7 @@ mod tests {
     fn aliases_may_not_multiply_values_or_text() {
         let level = |n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9));
         let values = "a0: &a0 x\n".to_owned() + &(1..12).map(level).collect::<String>();
-        let text = format!("a: &a {}\nb: [{}]", "x".repeat(1 << 16), "*a, ".repeat(1 << 10));
+        let text = format!("a: &a {}\nb: [{}]", "x".repeat(1 << 16), "*a, ".repeat(100));
         for bomb in [values, text] {
             assert!(refusal(&bomb).contains("aliases repeat too much"), "{}", refusal(&bomb));
         }

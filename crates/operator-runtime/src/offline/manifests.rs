@@ -118,7 +118,11 @@ fn parse_yaml(lines_before: usize, text: &str) -> anyhow::Result<Value> {
         serde_saphyr::from_multiple_with_options::<Value>(text, limits::applied_to(options, text))
     };
     // Padded only on failure, to have the error count lines as the file does.
-    match read(text).or_else(|_| read(&("\n".repeat(lines_before) + text))) {
+    let again = |error| match limits::explain(&error) {
+        Some(_) => Err(error),
+        None => read(&("\n".repeat(lines_before) + text)),
+    };
+    match read(text).or_else(again) {
         Ok(values) if values.len() > 1 => bail!("put a line of `---` between documents"),
         Ok(mut values) => Ok(values.pop().unwrap_or_default()),
         Err(error) => Err(anyhow!(limits::explain(&error).unwrap_or_else(|| {
