@@ -7,9 +7,12 @@ use e2e::cargo;
 
 pub async fn run() -> Result<()> {
     // clap would swallow a leading `--`, which cargo needs to see.
-    let args: Vec<String> = env::args().skip(2).collect();
+    let mut args: Vec<String> = env::args().skip(2).collect();
     let mut tests = cargo::command();
     tests.arg("test");
+    if args.extract_if(.., |arg| arg == "--faults").count() > 0 {
+        tests.args(["--test", "faults"]).env("QUINTET_ALL_FAULTS", "1");
+    }
     if !picks_packages(&args) {
         // The tests' own selection, so that cargo builds every dependency once.
         let xtask = cargo::build("xtask", &["--workspace", "--all-targets"]).await?;

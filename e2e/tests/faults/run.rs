@@ -1,0 +1,72 @@
+//! Running one check for each operator, side by side on one control plane.
+
+use std::env;
+
+use anyhow::{Context, Result, ensure};
+use e2e::{Chart, ControlPlane};
+use fastrand::Rng;
+use futures::future::join_all;
+use tokio::sync::RwLock;
+
+use crate::{scenarios, site::Site};
+
+/// Every check shares it, but for the one that restarts the API server.
+static PLANE: RwLock<()> = RwLock::const_new(());
+
+/// Whether to try every case, and not a seeded few.
+pub fn is_thorough() -> bool {
+    env::var_os("QUINTET_ALL_FAULTS").is_some()
+}
+
+/// All the cases, or `count` of them.
+pub fn sample<T>(dice: &mut Rng, count: usize, cases: impl IntoIterator<Item = T>) -> Vec<T> {
+    let cases = cases.into_iter();
+    if is_thorough() { cases.collect() } else { dice.choose_multiple(cases, count) }
+}
+
+pub async fn for_each_operator(check: impl AsyncFn(&mut Site) -> Result<()>) -> Result<()> {
+    let _sharing = PLANE.read().await;
+    each(&mut sites().await?, check).await
+}
+
+pub async fn with_the_plane_alone(check: impl AsyncFn(&mut [Site]) -> Result<()>) -> Result<()> {
+    let _alone = PLANE.write().await;
+    check(&mut sites().await?).await
+}
+
+/// Goes on with the other sites when one fails, and prints each error as it comes.
+pub async fn each(sites: &mut [Site], check: impl AsyncFn(&mut Site) -> Result<()>) -> Result<()> {
+    let seed = seed()?;
+    let outcomes = join_all(sites.iter_mut().map(async |site| {
+        let error = match check(site).await {
+            Ok(()) => site.check_for_leaks().await.err()?,
+            Err(error) => error,
+        };
+        let operator = site.scenario.operator();
+        eprintln!("{operator}, seed {seed}, {}: {error:#}\n{}\n", site.case, site.end_of_log());
+        Some(operator)
+    }));
+    let failed: Vec<&str> = outcomes.await.into_iter().flatten().collect();
+    ensure!(failed.is_empty(), "it failed for {failed:?}");
+    Ok(())
+}
+
+fn seed() -> Result<u64> {
+    env::var("QUINTET_SEED").map_or(Ok(1), |it| it.parse().context("QUINTET_SEED is no number"))
+}
+
+async fn sites() -> Result<Vec<Site>> {
+    let (plane, seed) = (ControlPlane::shared(&[]).await?, seed()?);
+    let wanted = env::var("QUINTET_OPERATOR").unwrap_or_default();
+    let mut chosen = scenarios::all();
+    chosen.retain(|scenario| scenario.operator().starts_with(&wanted));
+    ensure!(!chosen.is_empty(), "QUINTET_OPERATOR is {wanted:?}, which names no operator");
+    // Each test draws specs of its own.
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    let seed = test.bytes().fold(seed, |seed, byte| seed.rotate_left(7) ^ u64::from(byte));
+    let sites = chosen.into_iter().map(async |scenario| {
+        Chart::of(scenario.operator()).ensure_crds(&plane).await?;
+        Site::new(&plane, scenario, Rng::with_seed(seed)).await
+    });
+    join_all(sites).await.into_iter().collect()
+}
