@@ -33,26 +33,42 @@ pub fn is_reference(schema: &Schema) -> bool {
     description.is_some_and(|text| text.starts_with("Name of the referent"))
 }
 
-/// The CRD of `K`. No field is nullable, so the server drops a `null` as it does for Go's CRDs.
-pub fn crd_of<K: CustomResourceExt>() -> Value {
-    fn forbid_null(schema: &mut Value) {
-        let Value::Object(schema) = schema else { return };
-        schema.remove("nullable");
-        if let Some(Value::Array(choices)) = schema.get_mut("enum") {
-            choices.retain(|choice| !choice.is_null());
-        }
-        for (keyword, inner) in schema {
-            match (keyword.as_str(), inner) {
-                ("properties", Value::Object(fields)) => fields.values_mut().for_each(forbid_null),
-                ("items" | "additionalProperties", inner) => forbid_null(inner),
-                _ => {}
-            }
+fn set_nullable(schema: &mut Value, is_nullable: bool) {
+    let Value::Object(schema) = schema else { return };
+    schema.remove("nullable");
+    schema.extend(is_nullable.then(|| ("nullable".into(), true.into())));
+    if let Some(Value::Array(choices)) = schema.get_mut("enum") {
+        choices.retain(|choice| !choice.is_null());
+        choices.extend(is_nullable.then_some(Value::Null));
+    }
+}
+
+/// Says of every field below `schema` whether it takes `null`. No item of a list does.
+fn set_fields_nullable(schema: &mut Value, are_nullable: bool) {
+    for (keyword, inner) in schema.as_object_mut().into_iter().flatten() {
+        let (below, is_nullable) = match (keyword.as_str(), inner) {
+            ("properties", Value::Object(fields)) => (fields.values_mut().collect(), are_nullable),
+            ("items" | "additionalProperties", inner) => (vec![inner], false),
+            _ => continue,
+        };
+        for inner in below {
+            set_nullable(inner, is_nullable);
+            set_fields_nullable(inner, are_nullable);
         }
     }
+}
+
+/// The CRD of `K`. No field is nullable, so the server drops a `null` as it does for Go's CRDs.
+///
+/// A spec that keeps unknown fields is a free-form document, and takes `null` in any field.
+pub fn crd_of<K: CustomResourceExt>() -> Value {
     let mut crd = json::of(&K::crd());
     for version in crd["spec"]["versions"].as_array_mut().into_iter().flatten() {
         let schema = &mut version["schema"]["openAPIV3Schema"];
-        forbid_null(schema);
+        set_fields_nullable(schema, false);
+        if schema["properties"]["spec"]["x-kubernetes-preserve-unknown-fields"] == true {
+            set_fields_nullable(&mut schema["properties"]["spec"], true);
+        }
         // Go's CRDs take an object without a spec. It then gets a status that says so. But a
         // rule on the spec would be skipped along with it.
         if schema["properties"]["spec"]["x-kubernetes-validations"].is_null() {

@@ -48,18 +48,23 @@ spec:
             properties:
               kind:
                 description: "`networking.caos.ch/Orb` by convention. Not checked."
+                nullable: true
                 type: string
               networking:
                 description: The zone.
+                nullable: true
                 properties:
                   apiVersion:
                     description: Another name for `version`, over which it wins.
+                    nullable: true
                     type: string
                   kind:
                     description: "`networking.caos.ch/LegacyCloudflare`, which is also the default."
+                    nullable: true
                     type: string
                   spec:
                     description: What the zone should hold.
+                    nullable: true
                     properties:
                       additionalSubdomains:
                         description: The DNS records.
@@ -67,28 +72,35 @@ spec:
                           properties:
                             ip:
                               description: "The content, whatever the type: an address, a host name or text."
+                              nullable: true
                               type: string
                             priority:
                               description: From 0 to 65535. Required for `MX`, and ignored otherwise.
                               format: int64
+                              nullable: true
                               type: integer
                             proxied:
                               description: Sends traffic through Cloudflare. Only for `A`, `AAAA` and `CNAME`.
+                              nullable: true
                               type: boolean
                             subdomain:
                               description: The name without the domain, or `@` for the domain itself.
+                              nullable: true
                               type: string
                             ttl:
                               description: >-
                                 Seconds, from 60 (30 on Enterprise plans) to 86400. 0 and 1 mean automatic, as
                                 a proxied record always is.
                               format: int64
+                              nullable: true
                               type: integer
                             type:
                               description: "`A`, `AAAA`, `CNAME`, `MX`, `TXT`, `NS` or `PTR`."
+                              nullable: true
                               type: string
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                         type: array
                       adoption:
                         description: "Which unmarked records and rules become ours: none (`Never`), those that match the wanted ones (`Identical`, the default), or also those in their way (`Overwrite`)."
@@ -96,119 +108,154 @@ spec:
                         - Never
                         - Identical
                         - Overwrite
+                        - null
+                        nullable: true
                         type: string
                       credentials:
                         description: "How to sign in to Cloudflare: an API token, or else an e-mail address with a Global API Key."
+                        nullable: true
                         properties:
                           apikey:
                             description: The Global API Key, inline.
+                            nullable: true
                             properties:
                               encoding:
                                 description: "`Base64` by convention. Not checked."
+                                nullable: true
                                 type: string
                               encryption:
                                 description: "`AES256` by convention. Not checked."
+                                nullable: true
                                 type: string
                               value:
                                 description: "What `networking-operator encrypt` prints. Outside gitops mode the key is public, so this hides nothing: prefer a Secret."
+                                nullable: true
                                 type: string
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                           apitoken:
                             description: An API token, inline. Wins over `user` and `apikey`.
+                            nullable: true
                             properties:
                               encoding:
                                 description: "`Base64` by convention. Not checked."
+                                nullable: true
                                 type: string
                               encryption:
                                 description: "`AES256` by convention. Not checked."
+                                nullable: true
                                 type: string
                               value:
                                 description: "What `networking-operator encrypt` prints. Outside gitops mode the key is public, so this hides nothing: prefer a Secret."
+                                nullable: true
                                 type: string
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                           existingapikey:
                             description: The Global API Key, in a Secret.
+                            nullable: true
                             properties:
                               internalName:
                                 description: Has no effect.
+                                nullable: true
                                 type: string
                               key:
                                 description: The key within it.
+                                nullable: true
                                 type: string
                               name:
                                 description: A Secret in this resource's namespace.
+                                nullable: true
                                 type: string
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                           existingapitoken:
                             description: An API token, in a Secret. Wins over `user` and `apikey`.
+                            nullable: true
                             properties:
                               internalName:
                                 description: Has no effect.
+                                nullable: true
                                 type: string
                               key:
                                 description: The key within it.
+                                nullable: true
                                 type: string
                               name:
                                 description: A Secret in this resource's namespace.
+                                nullable: true
                                 type: string
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                           existinguser:
                             description: The account's e-mail address, in a Secret.
+                            nullable: true
                             properties:
                               internalName:
                                 description: Has no effect.
+                                nullable: true
                                 type: string
                               key:
                                 description: The key within it.
+                                nullable: true
                                 type: string
                               name:
                                 description: A Secret in this resource's namespace.
+                                nullable: true
                                 type: string
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                           existinguserservicekey:
                             description: "Never read: Cloudflare has retired these keys."
+                            nullable: true
                             properties:
                               internalName:
                                 description: Has no effect.
+                                nullable: true
                                 type: string
                               key:
                                 description: The key within it.
+                                nullable: true
                                 type: string
                               name:
                                 description: A Secret in this resource's namespace.
+                                nullable: true
                                 type: string
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                           user:
                             description: The account's e-mail address, inline.
+                            nullable: true
                             properties:
                               encoding:
                                 description: "`Base64` by convention. Not checked."
+                                nullable: true
                                 type: string
                               encryption:
                                 description: "`AES256` by convention. Not checked."
+                                nullable: true
                                 type: string
                               value:
                                 description: "What `networking-operator encrypt` prints. Outside gitops mode the key is public, so this hides nothing: prefer a Secret."
+                                nullable: true
                                 type: string
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                           userservicekey:
                             description: "Never read: Cloudflare has retired these keys."
+                            nullable: true
                             properties:
                               encoding:
                                 description: "`Base64` by convention. Not checked."
+                                nullable: true
                                 type: string
                               encryption:
                                 description: "`AES256` by convention. Not checked."
+                                nullable: true
                                 type: string
                               value:
                                 description: "What `networking-operator encrypt` prints. Outside gitops mode the key is public, so this hides nothing: prefer a Secret."
+                                nullable: true
                                 type: string
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
@@ -221,14 +268,18 @@ spec:
                         enum:
                         - Retain
                         - Delete
+                        - null
+                        nullable: true
                         type: string
                       domain:
                         description: The exact name of the Cloudflare zone. Required.
+                        nullable: true
                         type: string
                       dryRun:
                         description: >-
                           Lists the changes in `status.plan`, and writes nothing to Cloudflare or the
                           certificate's Secret.
+                        nullable: true
                         type: boolean
                       groups:
                         description: Named lists of addresses or subdomains, for use in rules.
@@ -240,49 +291,62 @@ spec:
                                 `containstargetsgroups`.
                               items:
                                 type: string
+                              nullable: true
                               type: array
                             name:
                               description: The name by which filters refer to it.
+                              nullable: true
                               type: string
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                         type: array
                       ip:
                         description: Has no effect. List each record in `additionalSubdomains`.
+                        nullable: true
                         type: string
                       originCertificate:
                         description: The Origin CA certificate for the domain and its direct subdomains.
+                        nullable: true
                         properties:
                           enabled:
                             description: >-
                               Whether to keep a certificate. True by default. Turning it off leaves the
                               Secret as it is.
+                            nullable: true
                             type: boolean
                           keyType:
                             description: "`rsa` (2048 bits, the default) or `ecdsa` (P-256). Applies from the next renewal."
                             enum:
                             - rsa
                             - ecdsa
+                            - null
+                            nullable: true
                             type: string
                           namespace:
                             description: The Secret's namespace, `caos-zitadel` by default. It must exist.
+                            nullable: true
                             type: string
                           secretName:
                             description: The Secret's name, `tls-cert-wildcard` by default.
+                            nullable: true
                             type: string
                           validityDays:
                             description: >-
                               7, 30, 90, 365 (the default), 730, 1095 or 5475. Applies from the next renewal,
                               which is due with a third of the life left.
                             format: int64
+                            nullable: true
                             type: integer
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       ownerId:
                         description: "Goes into the mark on each record and rule: 1 to 32 lower-case letters, digits and `-`. By default it is derived from the cluster, the namespace and the name. Set it to keep ownership when the cluster is rebuilt."
+                        nullable: true
                         type: string
                       prefix:
                         description: Goes before each rule's description at Cloudflare, followed by a space.
+                        nullable: true
                         type: string
                       rules:
                         description: The firewall rules.
@@ -290,9 +354,11 @@ spec:
                           properties:
                             action:
                               description: "`allow`, `block`, `challenge`, `js_challenge`, `managed_challenge` or `log`. `allow` skips all later custom rules, other people's too."
+                              nullable: true
                               type: string
                             description:
                               description: The rule's name, which must be unique.
+                              nullable: true
                               type: string
                             filters:
                               description: >-
@@ -306,19 +372,23 @@ spec:
                                       every subdomain.
                                     items:
                                       type: string
+                                    nullable: true
                                     type: array
                                   containstargetsgroups:
                                     description: Groups whose entries count as `containstargets`.
                                     items:
                                       type: string
+                                    nullable: true
                                     type: array
                                   description:
                                     description: Has no effect.
+                                    nullable: true
                                     type: string
                                   sourcegroups:
                                     description: For each of these groups, the client is at one of its addresses.
                                     items:
                                       type: string
+                                    nullable: true
                                     type: array
                                   sources:
                                     description: >-
@@ -326,37 +396,46 @@ spec:
                                       (`192.0.2.3..192.0.2.7`).
                                     items:
                                       type: string
+                                    nullable: true
                                     type: array
                                   ssl:
                                     description: "`true` matches only HTTPS and `false` only plain HTTP, with or without quotes. Any other value matches both."
+                                    nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   targetgroups:
                                     description: For each of these groups, the host is one of its subdomains.
                                     items:
                                       type: string
+                                    nullable: true
                                     type: array
                                   targets:
                                     description: The host is one of these subdomains. `@` is the domain itself.
                                     items:
                                       type: string
+                                    nullable: true
                                     type: array
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
                               type: array
                             priority:
                               description: Lower numbers run first. Rules with 0 or none run last.
                               format: int64
+                              nullable: true
                               type: integer
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                         type: array
                       verbose:
                         description: Has no effect.
+                        nullable: true
                         type: boolean
                       zoneId:
                         description: >-
                           The zone's id. Skips the lookup by name, and settles a name that exists in two
                           accounts.
+                        nullable: true
                         type: string
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -364,30 +443,36 @@ spec:
                     description: >-
                       The value of the label `caos.ch/apiversion` on the certificate's Secret. `v0`
                       by default.
+                    nullable: true
                     type: string
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               spec:
                 description: How the operator itself runs.
+                nullable: true
                 properties:
                   customImageRegistry:
                     description: >-
                       The registry of the operator's image. It must be among the operator's
                       `--allowed-registries`.
+                    nullable: true
                     type: string
                   gitOps:
                     description: "Has no effect: gitops mode is chosen at install time."
+                    nullable: true
                     type: boolean
                   nodeSelector:
                     additionalProperties:
                       type: string
                     description: Labels that the node of the operator's pod must have.
+                    nullable: true
                     type: object
                   selfReconciling:
                     description: >-
                       Has the operator keep its own Deployment, account, RBAC and CRD. Counts only on
                       the resource named `networking`, and only if the operator runs with
                       `--self-manage`.
+                    nullable: true
                     type: boolean
                   tolerations:
                     description: The taints that the operator's pod tolerates.
@@ -395,41 +480,51 @@ spec:
                       properties:
                         effect:
                           description: "`NoSchedule`, `PreferNoSchedule` or `NoExecute`. Empty matches all."
+                          nullable: true
                           type: string
                         key:
                           description: The taint's key. Empty matches all.
+                          nullable: true
                           type: string
                         operator:
                           description: "`Equal` (the default) or `Exists`."
+                          nullable: true
                           type: string
                         tolerationSeconds:
                           description: How long the pod may stay on a node with a `NoExecute` taint.
                           format: int64
+                          nullable: true
                           type: integer
                         tolerationseconds:
                           description: An older spelling of `tolerationSeconds`, which wins.
                           format: int64
+                          nullable: true
                           type: integer
                         value:
                           description: The taint's value, for `Equal`.
+                          nullable: true
                           type: string
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                     type: array
                   verbose:
                     description: >-
                       Logs each call to Cloudflare for this resource at level `info`, instead of
                       `debug`.
+                    nullable: true
                     type: boolean
                   version:
                     description: >-
                       The tag of the operator's image. If empty, the operator changes nothing about
                       itself.
+                    nullable: true
                     type: string
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               version:
                 description: The version of this format, `v0` by convention. Not checked.
+                nullable: true
                 type: string
             type: object
             x-kubernetes-preserve-unknown-fields: true

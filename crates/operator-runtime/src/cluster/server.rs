@@ -119,6 +119,7 @@ impl From<kube::core::Status> for ApiError {
         // The server refuses two ports with one node port as if the fault were its own, with 500.
         let is_invalid = status.code == 500 && status.message.starts_with("duplicate nodePort");
         let code = if is_invalid { Self::INVALID } else { Some(status.code) };
-        Self { code, message: status.message }
+        let said = Some(status.message).filter(|message| !message.is_empty());
+        Self { code, message: said.unwrap_or_else(|| format!("HTTP {}", status.code)) }
     }
 }
