@@ -54,14 +54,14 @@ enum Command {
         #[command(flatten)]
         node: node::Options,
     },
-    /// Run all tests but the node tier's, or with --node only those
+    /// Run all tests but the fault suite and the node tier, or one of those alone
     Test {
         #[command(flatten)]
         node: node::Options,
         /// With --node: a folder with images of the real frontier, as in docs/testing.md
         #[arg(long, value_name = "DIR", requires = "node")]
         operand_images: Option<PathBuf>,
-        /// Run only the fault suite, with every case in place of a seeded few
+        /// Run only the fault suite, with every case
         #[arg(long, conflicts_with = "node")]
         faults: bool,
         /// Passed on to `cargo test`. With --node: parts of the names of the cases to run

@@ -7,7 +7,7 @@ use e2e::{Namespace, eventually, toolchain::put};
 use futures::future::try_join_all;
 use kube::{
     Api,
-    api::{DeleteParams, DynamicObject, ListParams, Patch, PatchParams, Preconditions},
+    api::{DeleteParams, DynamicObject, ListParams, Patch, PatchParams, PostParams, Preconditions},
 };
 use serde_json::{Value, json};
 
@@ -59,9 +59,32 @@ impl Objects {
             }
         }
         for object in spec {
-            put(&self.home, object).await.with_context(|| format!("applying {:?}", id(object)))?;
+            self.write(object).await.with_context(|| format!("writing {:?}", id(object)))?;
         }
         Ok(())
+    }
+
+    /// A resource's spec is replaced whole. An apply that empties a map leaves a `null` there,
+    /// which the server then refuses.
+    async fn write(&self, object: &Value) -> Result<()> {
+        let api = self.api(object)?;
+        eventually("a write with no conflict", async || {
+            let live = api.get_opt(&id(object).1).await?;
+            let Some(mut live) = live.filter(|_| self.is_resource(object)) else {
+                return Ok(put(&self.home, object).await.map(drop));
+            };
+            let wanted: DynamicObject = serde_json::from_value(object.clone())?;
+            (live.metadata.labels, live.metadata.annotations) =
+                (wanted.metadata.labels, wanted.metadata.annotations);
+            live.data = wanted.data;
+            match api.replace(&id(object).1, &PostParams::default(), &live).await {
+                Err(kube::Error::Api(status)) if status.is_conflict() || status.is_not_found() => {
+                    Err(status.into())
+                }
+                outcome => Ok(outcome.map(drop).map_err(Into::into)),
+            }
+        })
+        .await?
     }
 
     /// Deletes the resources, and takes off their finalizers.
