@@ -64,15 +64,20 @@ async fn a_child_that_loses_our_marks_or_its_owner_gets_them_back() -> Result<()
     let site = Site::new().await?;
     let _operator = site.start().await?;
     site.converge("a", json!({"text": {"k": "v"}})).await?;
-    for name in ["a-text", "a-ledger"] {
+    for (name, fields) in
+        [("a-text", &["labels", "ownerReferences"][..]), ("a-ledger", &["labels"])]
+    {
         let before = site.get("ConfigMap", name).await?;
-        for field in ["labels", "ownerReferences"] {
+        for &field in fields {
             site.edit("ConfigMap", name, json!({"metadata": {field: null}})).await?;
             let is_back = |it: &Value| it["metadata"][field] == before["metadata"][field];
             let after = site.wait("ConfigMap", name, is_back).await?;
             assert_eq!(after["metadata"]["uid"], before["metadata"]["uid"]);
         }
     }
+    // With no owner, a child that is created once could be the work of an earlier resource.
+    site.edit("ConfigMap", "a-ledger", json!({"metadata": {"ownerReferences": null}})).await?;
+    assert!(message(&site.ends("a", "Waiting").await?).contains("a-ledger already exists"));
     Ok(())
 }
 
@@ -125,12 +130,13 @@ async fn an_orphaning_delete_orphans_and_a_new_owner_takes_the_children_back() -
         assert!(child.is_object() && child["metadata"]["ownerReferences"].is_null(), "{child}");
     }
 
-    let owner = site.converge("a", json!({})).await?;
-    for (kind, name) in CHILDREN {
-        let child = site.get(kind, name).await?;
-        assert_eq!(child["metadata"]["ownerReferences"][0]["uid"], owner["metadata"]["uid"]);
-    }
-    assert_eq!(site.get("Deployment", "a").await?["metadata"]["uid"], uid);
+    let owner = site.sample("a", json!({})).await?;
+    assert!(message(&site.ends("a", "Waiting").await?).contains("a-ledger already exists"));
+    let taken_back = site.get("Deployment", "a").await?["metadata"].take();
+    assert_eq!(taken_back["ownerReferences"][0]["uid"], owner["metadata"]["uid"]);
+    assert_eq!(taken_back["uid"], uid);
+    // One that is created once is a record of the earlier owner's work.
+    assert!(site.get("ConfigMap", "a-ledger").await?["metadata"]["ownerReferences"].is_null());
     Ok(())
 }
 

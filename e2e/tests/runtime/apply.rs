@@ -28,8 +28,8 @@ async fn each_child_takes_one_write_and_none_follows_even_after_a_restart() -> R
     let spec = json!({"secret": "source", "cpu": "0.5", "env": {"E": ""}, "text": {"k": ""}});
     site.converge("a", spec).await?;
     let expected = [
+        "create configmaps a-ledger",
         "create events",
-        "patch configmaps a-ledger",
         "patch configmaps a-text",
         "patch deployments a",
         "patch samples a",

@@ -113,7 +113,7 @@ async fn bad_input_exits_1_with_file_document_and_field() -> Result<()> {
         (with("spec", json!({"replicas": 1_i64 << 40})), "spec.replicas: expected a whole"),
         (with("spec", json!({"replicas": -1})), "spec.replicas: -1 is out of range"),
         (with("spec", json!({"fault": "Other"})), "spec.fault"),
-        (with("spec", Value::Null), "be read: missing field `spec`"),
+        (with("spec", json!("none")), "spec: expected a map"),
         (with("metadata", json!({})), "metadata.name: it is missing"),
         (with("metadata", json!({"name": "a\"b"})), "metadata.name: "),
         (with("metadata", json!({"name": "a", "namespace": "A B"})), "metadata.namespace: "),
