@@ -37,7 +37,10 @@ async fn a_spent_node_set_lets_the_others_run_to_their_end() -> Result<()> {
 
     site.delete(Job, "first-run-db").await?;
     site.disappears(Job, "first-run-db").await?;
-    assert_eq!(site.runs().await?, ["first-run-db", "first-run-web", "second-run-web"]);
+    let mut runs = site.runs().await?;
+    // The NodeSets' first Jobs are created side by side.
+    runs[..2].sort();
+    assert_eq!(runs, ["first-run-db", "first-run-web", "second-run-web"]);
     assert_eq!(operator.writes_after_restart(3).await?, []);
     Ok(())
 }
