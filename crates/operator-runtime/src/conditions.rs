@@ -3,6 +3,12 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use k8s_openapi::jiff::Timestamp;
 
+use crate::{Event, PAUSED_ANNOTATION};
+
+pub fn pause_message() -> String {
+    format!("Paused: nothing is changed until the annotation {PAUSED_ANNOTATION} is removed")
+}
+
 /// Edits conditions by type. Types that it isn't told about are kept.
 pub struct Conditions<'a> {
     pub list: &'a mut Vec<Condition>,
@@ -33,6 +39,16 @@ impl Conditions<'_> {
         let is_new = old.status != new.status || old.reason != new.reason;
         *old = new;
         is_new
+    }
+
+    /// Keeps the condition `Paused`, and gives the Event for a pause that has just begun.
+    pub fn set_paused(&mut self, is_paused: bool) -> Option<Event> {
+        if !is_paused {
+            self.remove("Paused");
+            return None;
+        }
+        let is_new = self.set("Paused", true, "PausedByAnnotation", &pause_message());
+        is_new.then(|| Event::normal("Paused", pause_message()))
     }
 
     pub fn remove(&mut self, type_: &str) {

@@ -10,6 +10,7 @@ mod cluster;
 pub mod conditions;
 mod effect;
 mod feed;
+mod fields;
 pub mod json;
 mod offline;
 mod operator;
@@ -23,18 +24,19 @@ pub mod schema;
 
 pub use async_trait::async_trait;
 pub use cli::{ClusterFlags, duration, positive_duration};
-pub use cluster::kind::{Kind, KubeObject, Shared, Watch};
+pub use cluster::kind::{Kind, KindNames, KubeObject, Shared, Watch};
 pub use cluster::referrers::{Referrer, Refers, Target};
 pub use cluster::remote::Remote;
 pub use cluster::server::ApiError;
 pub use effect::{Effect, Preview};
 pub use feed::{Feed, Reading};
-pub use offline::{parse_documents, read_manifests};
+pub use fields::{annotation, fold_string_data, given, is_switched_on, value_of};
+pub use offline::{parse_documents, print, read_manifests};
 pub use operator::Operator;
 pub use outside::Outside;
 pub use pass::reader::{Mode, Reader};
 pub use plan::{Group, Plan, Step, Wanted};
-pub use problem::{Problem, Remedy, shortened};
+pub use problem::{Problem, Remedy, first_of, shortened};
 pub use process::rights::Grant;
 pub use reconciler::{Event, Failure, Outcome, Reconciler, Report, Subject};
 
@@ -48,9 +50,6 @@ pub const DIGEST_ANNOTATION: &str = "quintet-operators.dev/digest";
 pub const OWNER_ANNOTATION: &str = "quintet-operators.dev/owner";
 /// The annotation by which a user stops all changes for one object.
 pub const PAUSED_ANNOTATION: &str = "quintet-operators.dev/paused";
-
-/// Whether a switch annotation is on: present, with any value but `false`.
-pub fn is_switched_on(meta: &kube::core::ObjectMeta, annotation: &str) -> bool {
-    let value = meta.annotations.as_ref().and_then(|all| all.get(annotation));
-    value.is_some_and(|value| !value.eq_ignore_ascii_case("false"))
-}
+/// No object can have this version, so an apply that demands it creates or fails, as a POST would.
+/// Unlike a POST it records our fields as applied, which lets a later apply remove them.
+pub const NO_VERSION: &str = "1";

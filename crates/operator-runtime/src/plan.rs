@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::cluster::kind::Kind;
 use crate::cluster::object::Key;
-use crate::{DIGEST_ANNOTATION, Effect, KubeObject, Problem, json};
+use crate::{DIGEST_ANNOTATION, Effect, KubeObject, Problem, annotation, json};
 
 /// Independent groups of steps, and whatever the operator wants to say in status.
 ///
@@ -93,7 +93,7 @@ impl Wanted {
         body["apiVersion"] = kind.api_version.into();
         body["kind"] = kind.name.into();
         body.sort_all_objects();
-        let mut digest = Digest::new().add(body.to_string()).finish();
+        let mut digest = Digest::new().add(json::text(&body)).finish();
         digest.truncate(32);
         Self { kind, name, body, digest, first_choice: None }
     }
@@ -118,7 +118,7 @@ impl Wanted {
 
     /// Whether this very object is what was last applied to `live`.
     pub fn was_applied_to(&self, live: &ObjectMeta) -> bool {
-        live.annotations.as_ref().and_then(|all| all.get(DIGEST_ANNOTATION)) == Some(&self.digest)
+        annotation(live, DIGEST_ANNOTATION) == Some(&self.digest)
     }
 }
 
@@ -146,7 +146,7 @@ pub(crate) enum Action {
 }
 
 /// What a live read must show.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Expected {
     Absent,
     Version(String),

@@ -65,9 +65,26 @@ pub fn shortened(mut text: String, limit: usize) -> String {
     text
 }
 
+/// The first `limit` lines, and then a count of the rest.
+pub fn first_of(lines: impl IntoIterator<Item = String>, limit: usize) -> Vec<String> {
+    let mut lines = lines.into_iter().fuse();
+    let mut kept: Vec<_> = lines.by_ref().take(limit).collect();
+    kept.extend(
+        Some(lines.count()).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more")),
+    );
+    kept
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_lines_past_the_limit_are_counted() {
+        let lines = || ["a", "b", "c"].map(String::from);
+        assert_eq!(first_of(lines(), 3), lines());
+        assert_eq!(first_of(lines(), 1), ["a", "and 2 more"]);
+    }
 
     #[test]
     fn a_long_message_is_cut_between_characters() {

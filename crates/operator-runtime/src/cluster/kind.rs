@@ -1,7 +1,9 @@
 //! Kinds, and the ways to watch one.
 
-use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::ptr;
 
 use kube::core::{ApiResource, GroupVersionKind};
 use parking_lot::Mutex;
@@ -20,42 +22,72 @@ pub trait Shared: KubeObject + Send + Sync + 'static {}
 
 impl<K: KubeObject + Send + Sync + 'static> Shared for K {}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Kind {
-    pub name: &'static str,
-    pub api_version: &'static str,
-    pub plural: &'static str,
+/// One pointer, since every key of every cache holds one. Equal names are kept once, for good.
+#[derive(Clone, Copy, Debug, Eq)]
+pub struct Kind(&'static KindNames<'static>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct KindNames<'a> {
+    pub name: &'a str,
+    pub api_version: &'a str,
+    pub plural: &'a str,
 }
 
-/// Keeps one copy of a name for good. Few kinds are ever named.
-fn fixed(text: Cow<'static, str>) -> &'static str {
-    static KEPT: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
-    match text {
-        Cow::Borrowed(text) => text,
-        Cow::Owned(text) => {
-            let mut kept = KEPT.lock();
-            let text = kept.get(text.as_str()).copied().unwrap_or_else(|| text.leak());
-            kept.insert(text);
-            text
-        }
+impl Deref for Kind {
+    type Target = KindNames<'static>;
+
+    fn deref(&self) -> &Self::Target {
+        self.0
+    }
+}
+
+impl PartialEq for Kind {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.0, other.0)
+    }
+}
+
+impl Hash for Kind {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        ptr::hash(self.0, state);
+    }
+}
+
+impl Ord for Kind {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self == other { Ordering::Equal } else { self.0.cmp(other.0) }
+    }
+}
+
+impl PartialOrd for Kind {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 
 impl Kind {
+    fn new(names: KindNames<'_>) -> Self {
+        static KNOWN: Mutex<Vec<Kind>> = Mutex::new(Vec::new());
+        let mut known = KNOWN.lock();
+        if let Some(kind) = known.iter().find(|kind| *kind.0 == names) {
+            return *kind;
+        }
+        let [name, api_version, plural] =
+            [names.name, names.api_version, names.plural].map(|text| &*text.to_owned().leak());
+        let kind = Self(Box::leak(Box::new(KindNames { name, api_version, plural })));
+        known.push(kind);
+        kind
+    }
+
     /// A kind that has no type here. Its plural is derived by the rules of English.
     pub fn named(api_version: &str, name: &str) -> Self {
-        let plural = ApiResource::from_gvk(&GroupVersionKind::gvk("", "", name)).plural;
-        let [name, api_version, plural] =
-            [name.into(), api_version.into(), plural].map(Cow::Owned).map(fixed);
-        Self { name, api_version, plural }
+        let plural = &ApiResource::from_gvk(&GroupVersionKind::gvk("", "", name)).plural;
+        Self::new(KindNames { name, api_version, plural })
     }
 
     pub fn of<K: kube::Resource<DynamicType = ()>>() -> Self {
-        Self {
-            name: fixed(K::kind(&())),
-            api_version: fixed(K::api_version(&())),
-            plural: fixed(K::plural(&())),
-        }
+        let (name, api_version, plural) = (&K::kind(&()), &K::api_version(&()), &K::plural(&()));
+        Self::new(KindNames { name, api_version, plural })
     }
 
     pub fn group(self) -> &'static str {

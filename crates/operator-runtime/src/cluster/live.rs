@@ -21,6 +21,7 @@ use super::object::{Key, Object};
 use super::reply::{self, Pauses};
 use super::server::{ApiError, NAME_FIELD, Server, Write};
 use crate::cli::{ClusterFlags, Connection};
+use crate::json;
 use crate::operator::{Fallback, Identity};
 use crate::process::leadership::Fence;
 use crate::process::metrics::Requests;
@@ -279,9 +280,12 @@ impl Server for LiveServer {
             _ => "",
         };
         let url = format!("{url}?fieldManager={}{force}", self.field_manager);
-        let text = if force.is_empty() { body.to_string() } else { as_yaml(body) };
+        let text = match how {
+            Write::Apply | Write::TryApply => as_yaml(json::text(body)),
+            _ => json::text(body),
+        };
         match self.send_json(method, url, content_type, text.into_bytes()).await {
-            Err(error) if content_type == MERGE => {
+            Err(error) if matches!(how, Write::Merge | Write::MergeStatus) => {
                 let seen = &body["metadata"]["resourceVersion"];
                 Err(self.checked(error, key, |live| *seen == *live.version).await)
             }
@@ -302,14 +306,13 @@ impl Server for LiveServer {
 /// JSON that means the same to the YAML parser that reads an apply.
 ///
 /// That parser refuses some characters that JSON leaves bare, and takes others for line breaks.
-fn as_yaml(body: &Value) -> String {
+fn as_yaml(text: String) -> String {
     let is_special = |c| {
         matches!(
             c,
             '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
         )
     };
-    let text = body.to_string();
     if !text.contains(is_special) {
         return text;
     }

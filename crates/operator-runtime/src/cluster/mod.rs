@@ -4,6 +4,7 @@ pub(crate) mod cache;
 pub(crate) mod kind;
 pub(crate) mod live;
 pub(crate) mod object;
+mod parts;
 pub(crate) mod references;
 pub(crate) mod referrers;
 pub(crate) mod remote;

@@ -4,16 +4,16 @@
 //! list: typed parsing happens in the pass that needs it.
 
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::to_raw_value;
 
 use super::kind::Kind;
+use super::parts::{Manager, Parts};
 use super::server::ApiError;
 use crate::{OWNER_ANNOTATION, PREFIX, Problem, json};
 
@@ -63,6 +63,9 @@ pub(crate) struct Object {
     typed: OnceLock<Arc<dyn Any + Send + Sync>>,
     /// The digest of a wanted object that this version is known to satisfy.
     pub settled_for: OnceLock<Box<str>>,
+    /// The version that stood in for the kind's own, if one did.
+    older_version: Option<Box<str>>,
+    has_spec: bool,
     json: Box<str>,
 }
 
@@ -85,24 +88,6 @@ struct Header<'a> {
     deletion_timestamp: Option<&'a str>,
     owner_references: Vec<Owner>,
     finalizers: Vec<String>,
-    managed_fields: Vec<Manager<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Manager<'a> {
-    manager: Box<str>,
-    operation: &'a str,
-    subresource: &'a str,
-    #[serde(borrow)]
-    fields_v1: BTreeMap<&'a str, &'a RawValue>,
-}
-
-impl Manager<'_> {
-    fn is_updater(&self) -> bool {
-        let owns_content = self.fields_v1.keys().any(|field| *field != "f:metadata");
-        self.operation == "Update" && self.subresource.is_empty() && owns_content
-    }
 }
 
 fn owner_annotation(meta: &str) -> Option<Box<str>> {
@@ -122,21 +107,18 @@ impl Object {
     }
 
     fn read(kind: Kind, text: &str) -> serde_json::Result<Self> {
-        let mut parts: BTreeMap<String, &RawValue> = serde_json::from_str(text)?;
-        let raw_meta = parts.get("metadata").map_or("{}", |meta| meta.get());
-        let header: Header = serde_json::from_str(raw_meta)?;
-        let mut meta: BTreeMap<&str, &RawValue> = serde_json::from_str(raw_meta)?;
-        meta.remove("managedFields");
+        let Parts { mut fields, metadata } = serde_json::from_str(text)?;
+        let meta = to_raw_value(&metadata.fields)?;
+        let header: Header = serde_json::from_str(meta.get())?;
         // Items of a list may lack these two. An older version that stood in is kept as it is.
         let (api_version, name) = (to_raw_value(kind.api_version)?, to_raw_value(kind.name)?);
-        let meta = to_raw_value(&meta)?;
-        let own = [("kind", &*name), ("metadata", &*meta)];
-        parts.entry("apiVersion".into()).or_insert(&api_version);
-        parts.extend(own.map(|(key, part)| (key.to_owned(), part)));
-        let reporters = header.managed_fields.iter().filter(|entry| entry.subresource == "status");
+        let api_version = fields.entry("apiVersion".into()).or_insert(&api_version);
+        let api_version: &str = serde_json::from_str(api_version.get())?;
+        fields.extend([("kind".into(), &*name), ("metadata".into(), &*meta)]);
+        let reporters = metadata.managers.iter().filter(|entry| entry.subresource == "status");
         let reporters = reporters.map(|entry| entry.manager.clone()).collect();
         let is_held = header.finalizers.iter().any(|finalizer| finalizer.starts_with(PREFIX));
-        let updaters = header.managed_fields.into_iter().filter(Manager::is_updater);
+        let updaters = metadata.managers.into_iter().filter(Manager::is_updater);
         Ok(Self {
             key: Key::new(kind, header.namespace, header.name),
             uid: header.uid.into(),
@@ -146,11 +128,13 @@ impl Object {
             is_terminating: header.deletion_timestamp.is_some(),
             updaters: updaters.map(|entry| entry.manager).collect(),
             reporters,
-            held_for: is_held.then(|| owner_annotation(raw_meta)).flatten(),
+            held_for: is_held.then(|| owner_annotation(meta.get())).flatten(),
             typed: OnceLock::new(),
             settled_for: OnceLock::new(),
+            older_version: (api_version != kind.api_version).then(|| api_version.into()),
+            has_spec: fields.contains_key("spec"),
             // A fresh copy, so that the growing buffer's spare room is given back whole.
-            json: serde_json::to_string(&parts)?.as_str().into(),
+            json: serde_json::to_string(&fields)?.as_str().into(),
         })
     }
 
@@ -160,9 +144,7 @@ impl Object {
 
     /// The version through which it was read, and by which others can find it.
     pub fn api_version(&self) -> &str {
-        // `read` sorts the keys, so this one is first unless an unknown field precedes it.
-        let rest = self.json.strip_prefix(r#"{"apiVersion":""#);
-        rest.and_then(|rest| rest.split('"').next()).unwrap_or(self.key.kind.api_version)
+        self.older_version.as_deref().unwrap_or(self.key.kind.api_version)
     }
 
     pub fn is_controlled_by(&self, owner: &Object) -> bool {
@@ -172,7 +154,7 @@ impl Object {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Problem> {
         let parsed = json::parse(&self.json).or_else(|cause| {
             // As in Go, an absent spec is an empty one.
-            let rest = self.json.strip_prefix('{').filter(|_| cause == "missing field `spec`");
+            let rest = self.json.strip_prefix('{').filter(|_| !self.has_spec);
             rest.and_then(|rest| json::parse(&format!(r#"{{"spec":{{}},{rest}"#)).ok()).ok_or(cause)
         });
         parsed.map_err(|cause| {

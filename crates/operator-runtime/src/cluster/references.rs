@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Deserialize;
+use tokio::sync::OnceCell;
 
 use super::Wake;
 use super::kind::Kind;
@@ -34,16 +35,14 @@ pub(crate) struct References {
 #[derive(Default)]
 struct State {
     entries: HashMap<Interest, Entry>,
-    by_user: HashMap<Key, BTreeSet<Interest>>,
+    by_user: HashMap<Key, Vec<Interest>>,
 }
 
 #[derive(Default)]
 struct Entry {
     users: BTreeSet<Key>,
-    /// What a read gave, absence included, if nothing has changed since.
-    known: Option<Option<Arc<Object>>>,
-    /// Counts changes, so that a read that raced with one isn't kept.
-    changes: u64,
+    /// What a read gave, absence included. Users share that read, and a change ends its use.
+    known: Arc<OnceCell<Option<Arc<Object>>>>,
 }
 
 #[derive(Deserialize)]
@@ -67,8 +66,9 @@ impl References {
     /// From now on, a change to `interest` wakes `user`.
     pub fn register(&self, user: &Key, interest: &Interest) {
         let mut state = self.state.lock();
-        state.entries.entry(interest.clone()).or_default().users.insert(user.clone());
-        state.by_user.entry(user.clone()).or_default().insert(interest.clone());
+        if state.entries.entry(interest.clone()).or_default().users.insert(user.clone()) {
+            state.by_user.entry(user.clone()).or_default().push(interest.clone());
+        }
     }
 
     /// Reads a registered object, from the server only if it may have changed.
@@ -78,32 +78,26 @@ impl References {
         server: &dyn Server,
     ) -> Result<Option<Arc<Object>>, ApiError> {
         let interest = Interest::Named(key.clone());
-        let changes = match self.state.lock().entries.get(&interest) {
-            Some(Entry { known: Some(known), .. }) => return Ok(known.clone()),
-            entry => entry.map(|entry| entry.changes),
-        };
-        let object = server.read(key).await?.map(Arc::new);
-        if let Some(entry) = self.state.lock().entries.get_mut(&interest)
-            && Some(entry.changes) == changes
-        {
-            entry.known = Some(object.clone());
-        }
-        Ok(object)
+        let known = self.state.lock().entries.get(&interest).map(|entry| entry.known.clone());
+        let read = async || Ok(server.read(key).await?.map(Arc::new));
+        known.unwrap_or_default().get_or_try_init(read).await.cloned()
     }
 
     /// Ends each interest of `user` that is not in `kept`.
     pub fn retain(&self, user: &Key, kept: BTreeSet<Interest>) {
-        let mut state = self.state.lock();
-        for dropped in state.by_user.remove(user).unwrap_or_default().difference(&kept) {
-            if let Some(entry) = state.entries.get_mut(dropped) {
+        let State { entries, by_user } = &mut *self.state.lock();
+        let Some(interests) = by_user.get_mut(user) else { return };
+        for dropped in interests.extract_if(.., |interest| !kept.contains(interest)) {
+            if let Some(entry) = entries.get_mut(&dropped) {
                 entry.users.remove(user);
                 if entry.users.is_empty() {
-                    state.entries.remove(dropped);
+                    entries.remove(&dropped);
                 }
             }
         }
-        if !kept.is_empty() {
-            state.by_user.insert(user.clone(), kept);
+        interests.shrink_to_fit();
+        if interests.is_empty() {
+            by_user.remove(user);
         }
     }
 
@@ -134,8 +128,7 @@ impl References {
     }
 
     fn invalidate(&self, entry: &mut Entry) {
-        entry.known = None;
-        entry.changes += 1;
+        entry.known = Arc::default();
         entry.users.iter().for_each(|user| (self.wake)(user));
     }
 

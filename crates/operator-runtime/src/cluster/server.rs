@@ -73,7 +73,7 @@ impl ApiError {
     }
 
     /// Says nothing of the reply itself, which may hold a Secret.
-    pub fn malformed_reply() -> Self {
+    pub(crate) fn malformed_reply() -> Self {
         Self::without_reply("the API server's reply is malformed")
     }
 
@@ -83,7 +83,7 @@ impl ApiError {
     }
 
     /// The problem of failing to do `what`, such as "read Secret edge".
-    pub fn into_problem(self, what: fmt::Arguments<'_>) -> Problem {
+    pub(crate) fn into_problem(self, what: fmt::Arguments<'_>) -> Problem {
         let message = format!("could not {what}: {self}");
         // A refusal may end without an edit of ours, as when a node port comes free.
         if self.code == Self::INVALID {

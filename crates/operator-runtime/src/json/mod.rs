@@ -17,6 +17,11 @@ pub fn of(object: &impl Serialize) -> Value {
     serde_json::to_value(object).unwrap_or_default()
 }
 
+/// As `to_string`, which goes through `fmt` and takes several times as long.
+pub(crate) fn text(value: &Value) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
 /// YAML that YAML 1.1 and 1.2 parsers read alike.
 pub fn to_yaml(value: &Value) -> String {
     // Folding would split long values over lines, where they can't be searched for.

@@ -1,6 +1,5 @@
 //! What the API server would check and fill in on receiving a manifest.
 
-use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::Secret;
 use kube::core::ObjectMeta;
 use kube_builders::names::NameRule;
@@ -134,9 +133,7 @@ impl Admission {
 }
 
 fn stored_secret(mut secret: Secret) -> Value {
-    for (key, text) in secret.string_data.take().unwrap_or_default() {
-        secret.data.get_or_insert_default().insert(key, ByteString(text.into_bytes()));
-    }
+    crate::fold_string_data(&mut secret);
     secret.type_.get_or_insert_with(|| "Opaque".into());
     json::of(&secret)
 }

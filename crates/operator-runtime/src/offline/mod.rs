@@ -15,6 +15,7 @@ use std::process::ExitCode;
 use anyhow::{anyhow, ensure};
 
 pub(crate) use diff::diff;
+pub use display::print;
 pub(crate) use render::render;
 
 use crate::cluster::kind::Kind;
@@ -48,7 +49,7 @@ pub(crate) fn print_crds(crds: &[Crd], fallback: Option<Fallback>) -> anyhow::Re
             version["storage"] = false.into();
             versions.push(version);
         }
-        display::print(&format!("---\n{}", json::to_yaml(&crd)))?;
+        print(&format!("---\n{}", json::to_yaml(&crd)))?;
     }
     Ok(ExitCode::SUCCESS)
 }

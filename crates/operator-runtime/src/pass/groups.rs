@@ -1,13 +1,19 @@
 //! One round of a plan's groups: in order, but for those that may run abreast.
 
+use std::collections::BTreeSet;
+
 use futures::{StreamExt, stream};
 
 use super::steps::{Done, Interruption, Writer};
-use crate::plan::{Action, Expected};
-use crate::{Failure, Group, Step};
+use crate::plan::Action;
+use crate::{Failure, Group, Problem, Step};
 
 /// As many as the API server takes from one client without delaying others.
 const AT_ONCE: usize = 16;
+
+fn failure_of(group: &Group, problem: Problem) -> Failure {
+    Failure { group: group.name, subject: group.subject.clone(), problem }
+}
 
 fn is_about(failure: &Failure, group: &Group) -> bool {
     failure.group == group.name && failure.subject == group.subject
@@ -16,13 +22,7 @@ fn is_about(failure: &Failure, group: &Group) -> bool {
 /// The groups that have a problem, or that have `failed` in this pass.
 pub(super) fn failures(groups: &[Group], failed: &[Failure]) -> Vec<Failure> {
     let failure = |group: &Group| {
-        let own = || {
-            Some(Failure {
-                group: group.name,
-                subject: group.subject.clone(),
-                problem: group.problem.clone()?,
-            })
-        };
+        let own = || Some(failure_of(group, group.problem.clone()?));
         failed.iter().find(|it| is_about(it, group)).cloned().or_else(own)
     };
     groups.iter().filter_map(failure).collect()
@@ -49,13 +49,7 @@ impl Writer<'_> {
                 match result {
                     Ok(()) => {}
                     Err(Interruption::Replan) => has_held = false,
-                    Err(Interruption::Failed(problem)) => {
-                        failed.push(Failure {
-                            group: group.name,
-                            subject: group.subject.clone(),
-                            problem,
-                        });
-                    }
+                    Err(Interruption::Failed(problem)) => failed.push(failure_of(group, problem)),
                 }
             }
             if !has_held {
@@ -87,17 +81,12 @@ impl Writer<'_> {
     /// Makes the reads that the groups begin with side by side, each once. Those of the owner wait
     /// for the others. One that disappoints is left for its group to repeat and to act on.
     async fn confirm_ahead(&mut self, groups: &[&Group]) {
-        let mut wanted: Vec<(_, &Expected)> = Vec::new();
+        let mut wanted = BTreeSet::new();
         for group in groups {
-            let leading = group.steps.iter().map_while(|Step(action)| match action {
+            wanted.extend(group.steps.iter().map_while(|Step(action)| match action {
                 Action::Confirm { key, state } => Some((key, state)),
                 _ => None,
-            });
-            for confirmation in leading {
-                if !wanted.contains(&confirmation) {
-                    wanted.push(confirmation);
-                }
-            }
+            }));
         }
         let (last, first): (Vec<_>, Vec<_>) =
             wanted.into_iter().partition(|(key, _)| **key == self.owner.key);

@@ -69,7 +69,7 @@ pub(crate) struct PassEnd {
     pub halted: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Gauges {
     pub values: Vec<(&'static str, i64)>,
     pub ready: bool,

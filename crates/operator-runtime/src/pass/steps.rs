@@ -10,11 +10,7 @@ use super::Context;
 use crate::cluster::object::{Key, Object};
 use crate::cluster::server::{ApiError, Write};
 use crate::plan::{Action, Expected};
-use crate::{DIGEST_ANNOTATION, Group, Preview, Problem, Step, Wanted, json};
-
-/// No child can have this version, so an apply that demands it creates or fails, as a POST would.
-/// Unlike a POST it records our fields as applied, which lets a later apply remove them.
-const NO_VERSION: &str = "1";
+use crate::{DIGEST_ANNOTATION, Group, NO_VERSION, Preview, Problem, Step, Wanted, json};
 
 pub(super) struct Writer<'a> {
     pub context: &'a Context,

@@ -1,9 +1,8 @@
 //! Prometheus metrics, under controller-runtime's names where those apply.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use parking_lot::Mutex;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -11,6 +10,7 @@ use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
 use tokio::time::Instant;
 
+use super::object_gauges::{Described, ObjectGauges};
 use crate::Remedy;
 use crate::cluster::kind::Kind;
 use crate::cluster::object::Key;
@@ -52,13 +52,7 @@ pub(crate) struct Metrics {
     adds: Family<Labels, Counter>,
     retries: Family<Labels, Counter>,
     leadership: Family<Labels, Gauge>,
-    ready: Family<Labels, Gauge>,
-    expiry: Family<Labels, Gauge>,
-    by_phase: Family<Labels, Gauge>,
-    phases: Mutex<HashMap<Key, &'static str>>,
-    /// The operator's own gauges of each object, by name.
-    own: HashMap<&'static str, Family<Labels, Gauge>>,
-    certificates: Mutex<HashMap<Key, Vec<Labels>>>,
+    objects: Arc<ObjectGauges>,
     resident_bytes: Gauge,
     cpu_seconds: Counter<f64, AtomicU64>,
 }
@@ -82,8 +76,10 @@ fn result(kind: Kind, result: &str) -> Labels {
 }
 
 impl Metrics {
-    pub fn new(kinds: &[Kind], workers: usize, requests: &Requests) -> Self {
-        let mut registry = Registry::default();
+    /// `own` are the operator's own gauges of each object.
+    pub fn new(kinds: &[Kind], own: Vec<Described>, workers: usize, requests: &Requests) -> Self {
+        let (mut registry, objects) = (Registry::default(), Arc::new(ObjectGauges::new(own)));
+        registry.register_collector(Box::new(objects.clone()));
         let r = &mut registry;
         let seconds: Family<Labels, Histogram> = Family::new_with_constructor(|| {
             Histogram::new([
@@ -111,14 +107,9 @@ impl Metrics {
             adds: register(r, "workqueue_adds", "Times that an object was queued"),
             retries: register(r, "workqueue_retries", "Times that an object was given a backoff"),
             leadership: register(r, "leader_election_master_status", "1 while holding the Lease"),
-            ready: register(r, "quintet_resource_ready", "1 if the resource is ready, else 0"),
-            expiry: register(r, "quintet_certificate_expiry_timestamp_seconds", "When it expires"),
-            by_phase: register(r, "quintet_resources", "Resources in each phase"),
-            phases: Mutex::default(),
             resident_bytes: register(r, "process_resident_memory_bytes", "Resident memory"),
             cpu_seconds: register(r, "process_cpu_seconds", "User and system CPU time"),
-            own: HashMap::new(),
-            certificates: Mutex::default(),
+            objects,
             seconds,
             registry,
         };
@@ -133,17 +124,6 @@ impl Metrics {
             metrics.depth.get_or_create(&queue(kind)).get();
         }
         metrics
-    }
-
-    /// Registers an operator's own gauges, each given by its name and help text.
-    pub fn with_gauges<'a>(
-        mut self,
-        gauges: impl Iterator<Item = &'a (&'static str, &'static str)>,
-    ) -> Self {
-        for (name, help) in gauges {
-            self.own.entry(name).or_insert_with(|| register(&mut self.registry, name, help));
-        }
-        self
     }
 
     pub fn leadership(&self, lease: &str) -> Gauge {
@@ -179,65 +159,12 @@ impl Metrics {
             }
         };
         self.passes.get_or_create(&result(key.kind, name)).inc();
-        self.measure_object(key, end);
-        self.count_phase(key, end.gauges.as_ref().and_then(|gauges| gauges.phase));
-    }
-
-    fn count_phase(&self, key: &Key, phase: Option<&'static str>) {
-        let old = match phase {
-            Some(phase) => self.phases.lock().insert(key.clone(), phase),
-            None => self.phases.lock().remove(key),
-        };
-        for (phase, change) in old.map(|old| (old, -1)).into_iter().chain(phase.map(|new| (new, 1)))
-        {
-            let labels = vec![("kind", key.kind.name.into()), ("phase", phase.into())];
-            self.by_phase.get_or_create(&labels).inc_by(change);
-        }
-    }
-
-    fn measure_object(&self, key: &Key, end: &PassEnd) {
-        let object = [("kind", key.kind.name), ("namespace", &key.namespace), ("name", &key.name)];
-        let object: Labels = object.map(|(label, value)| (label, value.into())).into();
-        for (name, family) in &self.own {
-            let mut values = end.gauges.iter().flat_map(|gauges| &gauges.values);
-            match values.find(|(given, _)| given == name) {
-                Some((_, value)) => _ = family.get_or_create(&object).set(*value),
-                None => _ = family.remove(&object),
-            }
-        }
-        let mut certificates = self.certificates.lock();
-        let earlier = certificates.remove(key).unwrap_or_default();
-        let mut current = Vec::new();
-        match &end.gauges {
-            None => _ = self.ready.remove(&object),
-            Some(gauges) => {
-                self.ready.get_or_create(&object).set(gauges.ready.into());
-                if end.halted && gauges.certificates.is_empty() {
-                    current.clone_from(&earlier);
-                }
-                for (name, expiry) in &gauges.certificates {
-                    let labels = [object.clone(), vec![("certificate", name.clone())]].concat();
-                    self.expiry.get_or_create(&labels).set(expiry.as_second());
-                    current.push(labels);
-                }
-            }
-        }
-        for gone in earlier.iter().filter(|labels| !current.contains(labels)) {
-            self.expiry.remove(gone);
-        }
-        if !current.is_empty() {
-            certificates.insert(key.clone(), current);
-        }
+        self.objects.record(key, end);
     }
 
     /// Only the leader reports on objects, or a former one would keep an alert alive.
     pub fn forget_all_objects(&self) {
-        self.ready.clear();
-        self.expiry.clear();
-        self.by_phase.clear();
-        self.phases.lock().clear();
-        self.own.values().for_each(Family::clear);
-        self.certificates.lock().clear();
+        self.objects.clear();
     }
 
     pub fn encode(&self) -> String {

@@ -8,6 +8,7 @@ mod http;
 pub(crate) mod leadership;
 mod logging;
 pub(crate) mod metrics;
+mod object_gauges;
 mod queue;
 pub(crate) mod rights;
 mod watches;
@@ -54,9 +55,10 @@ pub(crate) async fn run(
     let stop_requested = stop_signal()?;
 
     let server = LiveServer::connect(&connection, &identity).await?;
-    let metrics = Metrics::new(&operator.kinds(), workers.get(), server.requests());
     let gauges = operator.controllers.iter().flat_map(|(registration, _)| registration.gauges);
-    let metrics = Arc::new(metrics.with_gauges(gauges));
+    let gauges = gauges.copied().collect();
+    let metrics =
+        Arc::new(Metrics::new(&operator.kinds(), gauges, workers.get(), server.requests()));
     let queue = Arc::new(Queue::new(metrics.clone()));
     let wake: Wake = Arc::new({
         let queue = queue.clone();

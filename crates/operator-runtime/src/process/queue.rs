@@ -120,7 +120,7 @@ mod tests {
     }
 
     fn queue() -> Queue {
-        Queue::new(Arc::new(Metrics::new(&[], 1, &Requests::new(String::new()))))
+        Queue::new(Arc::new(Metrics::new(&[], Vec::new(), 1, &Requests::new(String::new()))))
     }
 
     #[tokio::test]

@@ -97,7 +97,7 @@ pub fn plan(config: &ToolchainConfig, blueprint: &Blueprint, seen: &Observed) ->
 }
 
 fn obstacle(part: &Part, seen: &Observed) -> Option<Problem> {
-    let Kind { name, api_version, .. } = part.kind;
+    let (name, api_version) = (part.kind.name, part.kind.api_version);
     match seen.children.get(&part.kind) {
         Some(Ok(_)) => part.check().err().map(Problem::invalid),
         Some(Err(problem)) => Some(problem.clone()),
