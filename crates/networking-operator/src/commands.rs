@@ -47,6 +47,5 @@ fn encrypt(orbconfig: Option<PathBuf>) -> Result<()> {
     ensure!(!text.trim().is_empty(), "standard input is empty; pipe the value in");
     let value = key.encrypt(text.trim())?;
     let inline = json!({"encryption": "AES256", "encoding": "Base64", "value": value});
-    print!("{}", operator_runtime::json::to_yaml(&inline));
-    Ok(())
+    operator_runtime::print(&operator_runtime::json::to_yaml(&inline))
 }

@@ -3,7 +3,7 @@
 //! This library is internal to the workspace and has no stable API.
 
 pub mod api;
-pub mod cipher;
+mod cipher;
 mod cloudflare;
 mod commands;
 mod controller;

@@ -59,6 +59,31 @@ async fn openstacks_apis_are_used_from_when_they_appear() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_refusal_to_list_reservations_takes_no_address_from_a_host() -> Result<()> {
+    let plane = planes::private().await?;
+    install_foreign_crds(&plane, Foreign::NETWORK).await?;
+    let site = Site::on(&plane, "refused", json!({})).await?;
+    let _ipam = dataplane::ipam(site.scope());
+    let mut operator = site.start().await?;
+    site.namespace.apply(dataplane::NETWORK).await?;
+    site.put(networked("web")).await?;
+    site.set_up("web").await?;
+    let inventory = site.inventory("web").await?;
+
+    let role = site.namespace.kubectl(&["get", "role", crate::OPERATOR, "--output=json"]).await?;
+    site.namespace.apply(&role.replace("netconfigs", "others")).await?;
+    let who = format!("--as={}", site.command.identity().user());
+    let may = async || {
+        Ok(site.namespace.kubectl(&["auth", "can-i", "list", "netconfigs", &who]).await.is_ok())
+    };
+    until("the right to go", may, |may| !may).await?;
+    operator.restart().await?;
+    site.tells(NodeSet, "web", "SetupReady", "could not list netconfigs").await?;
+    assert_eq!(site.inventory("web").await?, inventory);
+    Ok(())
+}
+
+#[tokio::test]
 async fn openshifts_role_and_mirrors_are_used_from_when_they_appear() -> Result<()> {
     let plane = planes::private().await?;
     let site = Site::on(&plane, "openshift", json!({})).await?;

@@ -183,6 +183,29 @@ async fn a_kill_between_issuing_and_storing_loses_no_working_certificate() -> Re
 }
 
 #[tokio::test]
+async fn a_secret_that_someone_creates_during_the_issue_is_not_overwritten() -> Result<()> {
+    let site = Site::new().await?;
+    site.cloudflare.inject(Fault::hold().on("POST", "/certificates"));
+    site.create(enabled()).await?;
+    site.held("POST").await?;
+    let theirs = ["create", "secret", "tls", "tls-cert-wildcard"];
+    let pair = e2e::Authority::new("theirs")?.server(&["example.com"])?;
+    let file = |flag, text| {
+        let path = site.tls_namespace.plane().write_file(&format!("theirs.{flag}"), text)?;
+        anyhow::Ok(format!("--{flag}={}", path.display()))
+    };
+    let (certificate, key) = (file("cert", &pair.certificate)?, file("key", &pair.key)?);
+    site.tls_namespace.kubectl(&[&theirs[..], &[&certificate, &key]].concat()).await?;
+    let secrets = site.tls_namespace.api::<Secret>();
+    let before = secrets.get("tls-cert-wildcard").await?;
+    site.cloudflare.mend();
+
+    site.reason("CertificateReady", "Conflict").await?;
+    assert_eq!(secrets.get("tls-cert-wildcard").await?, before);
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_failed_write_of_the_secret_is_retried_without_issuing_again() -> Result<()> {
     let site = Site::new().await?;
     site.cloudflare.inject(Fault::hold().on("POST", "/certificates"));
@@ -193,6 +216,9 @@ async fn a_failed_write_of_the_secret_is_retried_without_issuing_again() -> Resu
     let counted = r#"{"status": {"hard": {"secrets": "0"}, "used": {"secrets": "0"}}}"#;
     let patch = ["patch", "quota", "full", "--subresource=status", "--type=merge", "-p", counted];
     site.tls_namespace.kubectl(&patch).await?;
+    let probe = ["create", "secret", "generic", "probe", "--dry-run=server"];
+    let is_refused = async || Ok(site.tls_namespace.kubectl(&probe).await.is_err());
+    until("the quota to be in force", is_refused, |it| *it).await?;
     site.cloudflare.mend();
     assert_says(&site.reason("CertificateReady", "SecretUnavailable").await?, "quota");
 

@@ -174,6 +174,6 @@ impl Deployment {
     }
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
-        self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+        operator_runtime::annotation(&self.metadata, key)
     }
 }

@@ -2,11 +2,11 @@ use k8s_openapi::api::core::v1::{Secret, ServiceAccount};
 use k8s_openapi::api::rbac::v1::{ClusterRole, RoleBinding};
 use kube::ResourceExt;
 use operator_runtime::{
-    Outcome, Plan, Problem, Reader, Reconciler, Report, Subject, Watch, async_trait,
+    Kind, Outcome, Plan, Problem, Reader, Reconciler, Report, Subject, Watch, async_trait,
 };
 
 use super::{common_watches, read_sources, surroundings};
-use crate::api::foreign::{BaremetalSet, Certificate, DnsData, IpSet};
+use crate::api::foreign::{BaremetalSet, Certificate, DnsData, IpSet, NetConfig};
 use crate::api::{Deployment, NodeSet, NodeSetStatus};
 use crate::plan::node_set::{self, Findings, OWNER_UID_LABEL, Observed, REGISTRY_VIEWER};
 use crate::plan::{Config, SourceName};
@@ -37,6 +37,10 @@ impl Reconciler for NodeSets {
     }
 
     async fn observe(&self, node_set: &NodeSet, reader: &Reader<'_>) -> Result<Observed, Problem> {
+        // Were a refusal taken for absence, the hosts would lose their reserved addresses.
+        if node_set.status.iter().any(|status| !status.dns_cluster_addresses.is_empty()) {
+            reader.api(Kind::of::<NetConfig>()).and(reader.api(Kind::of::<IpSet>()))?;
+        }
         let mut deployments = reader.all::<Deployment>();
         deployments.retain(|deployment| {
             deployment.spec.node_sets.iter().any(|name| name == node_set.name())

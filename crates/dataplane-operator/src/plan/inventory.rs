@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use kube_builders::{Digest, SecretBuilder};
-use operator_runtime::{Mode, Step};
+use operator_runtime::{Mode, Step, value_of};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::addresses::{self, Ipam};
 use super::hosts::{self, Host, is_fqdn};
-use super::sources::{Source, value_of};
+use super::sources::Source;
 use super::{Config, Surroundings, hash, yaml};
 use crate::api::foreign::Reservation;
 use crate::api::{Ansible, CTLPLANE, Network, NodeSet};

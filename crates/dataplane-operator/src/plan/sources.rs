@@ -124,7 +124,3 @@ impl Sources {
         })
     }
 }
-
-pub fn value_of<'a>(secret: &'a Secret, key: &str) -> Option<&'a [u8]> {
-    Some(&secret.data.as_ref()?.get(key)?.0)
-}

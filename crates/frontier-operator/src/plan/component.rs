@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use k8s_openapi::api::core::v1::{EnvVar, NodeAffinity};
 use kube_builders::PullPolicy;
+use operator_runtime::given;
 use serde_json::{Map, Value};
 
 use super::names::{Names, Role};
-use super::validate::{Faults, given};
+use super::validate::Faults;
 use super::version::Version;
 use crate::api::{self, DEFAULT_FRONTIER_IMAGE, DEFAULT_FRONTLAS_IMAGE, PodOverrides};
 

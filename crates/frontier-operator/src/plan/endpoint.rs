@@ -1,9 +1,10 @@
 //! The checked settings of one of the three Services.
 
 use kube_builders::{ServiceType, TrafficPolicy};
+use operator_runtime::given;
 
 use super::names::{Names, Role};
-use super::validate::{Faults, given};
+use super::validate::Faults;
 use crate::api::{self, FrontierClusterSpec, ServiceOptions};
 
 pub const SERVICEBOUND: &str = "spec.frontier.servicebound";

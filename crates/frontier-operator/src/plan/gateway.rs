@@ -2,12 +2,12 @@
 
 use k8s_openapi::api::core::v1::SecretKeySelector;
 use kube::core::ObjectMeta;
-use operator_runtime::Problem;
+use operator_runtime::{Problem, given};
 
 use super::component::Component;
 use super::endpoint::Endpoint;
 use super::names::Names;
-use super::validate::{Faults, given};
+use super::validate::Faults;
 use crate::api::{self, FrontierCluster, FrontierClusterSpec};
 
 pub const PAIR_FIELD: &str = "spec.frontier.edgebound.tls.certificateKeySecretRef";

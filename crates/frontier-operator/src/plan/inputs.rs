@@ -3,7 +3,7 @@
 use k8s_openapi::api::core::v1::Secret;
 use k8s_openapi::jiff::Timestamp;
 use kube_builders::SecretBuilder;
-use operator_runtime::{Group, Problem, Step, Wanted};
+use operator_runtime::{Group, Problem, Step, Wanted, value_of};
 
 use super::certificates::{check_authority, check_pair};
 use super::gateway::{AUTHORITY_FIELD, Gateway, PAIR_FIELD, PASSWORD_FIELD, Password};
@@ -71,9 +71,8 @@ fn read(secrets: &[Secret], name: &str, keys: &[&str]) -> Result<Vec<Vec<u8>>, S
         format!("Secret {name} does not exist; create it with {}", keys.join(" and "))
     })?;
     let value = |key: &&str| {
-        let value = secret.data.as_ref().and_then(|data| data.get(*key));
-        value
-            .map(|value| value.0.clone())
+        value_of(secret, key)
+            .map(Vec::from)
             .ok_or_else(|| format!("Secret {name} has no key {key}; add it"))
     };
     keys.iter().map(value).collect()

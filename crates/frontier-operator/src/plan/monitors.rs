@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use kube::ResourceExt;
 use kube_builders::{ServiceBuilder, ServicePortBuilder};
-use operator_runtime::{Problem, Step, Wanted};
+use operator_runtime::{Problem, Step, Wanted, given};
 
 use super::Observed;
 use super::component::Component;
 use super::gateway::Gateway;
 use super::names::{APP_LABEL, METRICS_LABEL, METRICS_PORT_NAME};
-use super::validate::{given, in_spec};
+use super::validate::in_spec;
 use crate::api::{Monitoring, ScrapeEndpoint, ServiceMonitor, ServiceMonitorSpec, Warning};
 
 const FIELD: &str = "spec.serviceMonitor";
@@ -28,6 +28,8 @@ pub fn plan(
         None => {}
         Some(_) if !seen.serves_monitors => {
             warn("the ServiceMonitor API is absent or closed to the operator; install the Prometheus Operator".into());
+            // Its ServiceMonitors may well be there still, and need their Services.
+            return Ok(Vec::new());
         }
         Some(monitoring) => {
             for component in gateway.components() {

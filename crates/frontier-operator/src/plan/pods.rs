@@ -7,7 +7,7 @@ use kube_builders::{
     AffinityBuilder, ContainerBuilder, Digest, Mount, Peers, PodBuilder, PodSecurityContextBuilder,
     ProbeBuilder, SecurityContextBuilder, env,
 };
-use operator_runtime::json;
+use operator_runtime::{given, json};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -17,7 +17,6 @@ use super::config::{self, AUTHORITY_FOLDER, CONFIG_FOLDER, PAIR_FOLDER};
 use super::gateway::{Gateway, Password};
 use super::inputs::PASSWORD_KEY;
 use super::names::{APP_LABEL, Copies, METRICS_PORT_NAME, Role};
-use super::validate::given;
 
 /// Rolls the pods when a secret that they read at start changes.
 const INPUTS_ANNOTATION: &str = "quintet-operators.dev/inputs";

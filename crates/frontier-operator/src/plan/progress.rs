@@ -6,9 +6,9 @@ use k8s_openapi::api::apps::v1::{Deployment, DeploymentStatus};
 use k8s_openapi::api::core::v1::{ContainerStatus, Pod};
 use kube::ResourceExt;
 use kube_builders::rollout;
+use operator_runtime::given;
 
 use super::names::{APP_LABEL, Names, Role};
-use super::validate::given;
 use super::workloads::replicas_of;
 use super::{Observed, named};
 

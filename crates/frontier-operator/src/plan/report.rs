@@ -1,8 +1,8 @@
 //! Status and Events.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
-use operator_runtime::conditions::Conditions;
-use operator_runtime::{Event, Outcome, PAUSED_ANNOTATION, Report, Subject};
+use operator_runtime::conditions::{Conditions, pause_message};
+use operator_runtime::{Event, Outcome, Report, Subject};
 
 use super::findings::Findings;
 use super::inputs::Expiries;
@@ -76,15 +76,9 @@ pub fn report(
     let mut events = Vec::from_iter(
         details.and_then(|details| edge_tls::set_condition(&mut conditions, details.edge_tls)),
     );
-    let pause =
-        format!("Paused: nothing is changed until the annotation {PAUSED_ANNOTATION} is removed");
-    if !is_paused {
-        conditions.remove("Paused");
-    } else if conditions.set("Paused", true, "PausedByAnnotation", &pause) {
-        events.push(Event::normal("Paused", &pause));
-    }
+    events.extend(conditions.set_paused(is_paused));
     status.phase = Some(phase.name().into());
-    status.message = Some(if is_paused { pause } else { message });
+    status.message = Some(if is_paused { pause_message() } else { message });
 
     let is_new = |error: &&Warning| {
         !is_paused && !old.message.as_ref().is_some_and(|old| old.contains(&error.message))

@@ -3,12 +3,12 @@
 use k8s_openapi::api::core::v1::{Service, ServicePort};
 use kube::ResourceExt;
 use kube_builders::{ServiceBuilder, ServicePortBuilder, ServiceType};
-use operator_runtime::{Problem, Step, Wanted};
+use operator_runtime::{Problem, Step, Wanted, given};
 
 use super::endpoint::{Endpoint, Port};
 use super::gateway::Gateway;
 use super::names::{APP_LABEL, METRICS_LABEL};
-use super::validate::{given, in_spec};
+use super::validate::in_spec;
 use super::{Observed, named};
 use crate::api::Warning;
 

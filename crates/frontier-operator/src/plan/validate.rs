@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use kube_builders::names::{MAX_LABEL_LENGTH, NameRule};
 use kube_builders::{ServiceType, UnknownKeyword};
-use operator_runtime::Problem;
+use operator_runtime::{Problem, given};
 
 use super::component::Component;
 use super::endpoint::{CONTROL_PLANE, EDGEBOUND, Endpoint};
@@ -14,11 +14,6 @@ use super::names::{Names, Role};
 use super::pods;
 use super::version::Version;
 use crate::api::Redis;
-
-/// Upstream takes an empty string for an unset one.
-pub fn given(text: &Option<String>) -> Option<&str> {
-    text.as_deref().filter(|text| !text.is_empty())
-}
 
 #[derive(Default)]
 pub struct Faults(Vec<String>);

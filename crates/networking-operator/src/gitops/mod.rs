@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use clap::builder::BoolishValueParser;
 use operator_runtime::{Feed, Problem, Reading, async_trait, json, positive_duration};
 use parking_lot::Mutex;
 
@@ -32,7 +33,7 @@ const PAUSE_BETWEEN_TRIES: Duration = Duration::from_secs(1);
 #[command(next_help_heading = "Gitops")]
 pub struct Flags {
     /// Read networking.yml from a git repository, in place of Networking resources
-    #[arg(long, env)]
+    #[arg(long, env, value_parser = BoolishValueParser::new())]
     pub gitops: bool,
     /// The file with the repository's url, the repokey and the masterkey
     #[arg(long, env, default_value = "/secrets/orbconfig", value_name = "FILE")]
@@ -41,7 +42,7 @@ pub struct Flags {
     #[arg(long, env, default_value = "/secrets/known_hosts", value_name = "FILE")]
     known_hosts: PathBuf,
     /// Accept any host key, so that whoever can intercept the connection controls the zone
-    #[arg(long, env)]
+    #[arg(long, env, value_parser = BoolishValueParser::new())]
     insecure_ignore_host_key: bool,
     /// The time between looks at the repository
     #[arg(long, env, default_value = "30s", value_name = "TIME", value_parser = positive_duration)]

@@ -6,7 +6,7 @@ use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding, Role, RoleBind
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::Resource;
 use kube::core::{ApiResource, ObjectMeta};
-use operator_runtime::{ApiError, Remote, json};
+use operator_runtime::{ApiError, Remote, annotation, json};
 use serde_json::Value;
 
 const HELM_ANNOTATION: &str = "meta.helm.sh/release-name";
@@ -83,10 +83,6 @@ impl std::fmt::Display for Artifact {
             namespace => write!(f, "{} {namespace}/{}", self.resource().kind, self.name()),
         }
     }
-}
-
-pub fn annotation<'a>(meta: &'a ObjectMeta, key: &str) -> Option<&'a str> {
-    meta.annotations.as_ref()?.get(key).map(String::as_str)
 }
 
 /// The Helm release that an object belongs to.

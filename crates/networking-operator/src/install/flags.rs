@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use clap::builder::BoolishValueParser;
 use k8s_openapi::api::core::v1::Toleration;
 use kube_builders::names::NameRule;
 use operator_runtime::{ClusterFlags, positive_duration};
@@ -46,23 +47,23 @@ pub struct Flags {
     #[arg(long, env, value_name = "NAME")]
     certificate_secret: Option<String>,
     /// Print the objects, and use no cluster
-    #[arg(long, env)]
+    #[arg(long, env, value_parser = BoolishValueParser::new())]
     pub(super) dry_run: bool,
     /// Stop the orbos operator and take its place
-    #[arg(long, env)]
+    #[arg(long, env, value_parser = BoolishValueParser::new())]
     pub(super) takeover: bool,
     /// How long to wait for old pods, or an old Deployment, to go
     #[arg(long, env, default_value = "2m", value_name = "TIME", value_parser = positive_duration)]
     pub(super) takeover_timeout: Duration,
     /// Accepted and ignored: there are no analytics
-    #[arg(long, env, hide = true)]
+    #[arg(long, env, hide = true, value_parser = BoolishValueParser::new())]
     disable_analytics: bool,
     /// More flags for the operator, after `--`
     #[arg(last = true, value_name = "OPERATOR_FLAGS")]
     operator_flags: Vec<String>,
 
     /// Have the operator read networking.yml from a git repository, and install no CRD
-    #[arg(long, env, help_heading = "Gitops")]
+    #[arg(long, env, help_heading = "Gitops", value_parser = BoolishValueParser::new())]
     gitops: bool,
     /// The file to store as `orbconfig` in the Secret caos [default: keep what is there]
     #[arg(long, env, requires = "gitops", value_name = "FILE", help_heading = "Gitops")]
@@ -71,7 +72,7 @@ pub struct Flags {
     #[arg(long, env, requires = "gitops", value_name = "FILE", help_heading = "Gitops")]
     known_hosts: Option<PathBuf>,
     /// Have the operator accept any host key
-    #[arg(long, env, requires = "gitops", help_heading = "Gitops")]
+    #[arg(long, env, requires = "gitops", help_heading = "Gitops", value_parser = BoolishValueParser::new())]
     pub(super) insecure_ignore_host_key: bool,
 
     #[command(flatten)]

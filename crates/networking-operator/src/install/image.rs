@@ -1,6 +1,7 @@
 //! The operator's image, and the versions that may name one.
 
 use k8s_openapi::api::core::v1::{Pod, PodSpec};
+use kube_builders::names::NameRule;
 
 use super::NAME;
 
@@ -63,14 +64,9 @@ pub enum Version {
 
 impl Version {
     pub fn of(text: &str) -> Self {
-        let is_alphanumeric = |c: char| c.is_ascii_alphanumeric();
-        let is_valid = text.len() <= 63
-            && text.starts_with(is_alphanumeric)
-            && text.ends_with(is_alphanumeric)
-            && text.chars().all(|c| is_alphanumeric(c) || "-_.".contains(c));
         if text.is_empty() {
             Self::Empty
-        } else if !is_valid {
+        } else if !NameRule::LabelValue.allows(text) {
             Self::Invalid
         } else if numbers(text).is_some_and(|numbers| ORBOS_RELEASES.contains(&numbers)) {
             Self::Orbos

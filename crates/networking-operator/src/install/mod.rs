@@ -10,12 +10,10 @@ mod takeover;
 #[cfg(test)]
 mod tests;
 
-use std::io::Write;
-
 use anyhow::Result;
-use operator_runtime::json;
+use operator_runtime::{json, print};
 
-pub use self::artifact::{Artifact, annotation, helm_release};
+pub use self::artifact::{Artifact, helm_release};
 pub use self::flags::Flags;
 pub use self::objects::{Installation, NAME_LABEL, Workload};
 
@@ -36,8 +34,5 @@ pub async fn run(flags: Flags) -> Result<()> {
     }
     let documents = request.artifacts()?.into_iter().map(|it| json::to_yaml(&it.json()));
     let text: String = documents.map(|document| format!("---\n{document}")).collect();
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-        outcome => Ok(outcome?),
-    }
+    print(&text)
 }

@@ -7,7 +7,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use kube_builders::SecretBuilder;
-use operator_runtime::Problem;
+use operator_runtime::{NO_VERSION, Problem, value_of};
 
 use super::LiveZone;
 use super::desired::WantedCertificate;
@@ -66,7 +66,7 @@ pub fn plan(
         plan.survey.conflicts.push(format!("Secret {} {fault}; {remedy}", wanted.place()));
         return plan;
     }
-    let entry = |key: &str| Some(&secret?.data.as_ref()?.get(key)?.0[..]);
+    let entry = |key: &str| value_of(secret?, key);
     let annotation = |key: &str| secret?.annotations().get(key).map(String::as_str);
     let leaf = entry("tls.crt").and_then(Leaf::parse);
     let id = leaf.as_ref().and_then(|leaf| {
@@ -186,6 +186,7 @@ impl Issuance {
                 secret.annotation(PREDECESSORS_ANNOTATION, self.predecessors.join(","))
             });
         let mut secret = secret.build()?;
+        secret.metadata.resource_version = Some(NO_VERSION.into());
         // A Secret's type can't change.
         if let Some((type_, version)) = self.existing.clone() {
             (secret.type_, secret.metadata.resource_version) = (Some(type_), version);

@@ -2,9 +2,9 @@
 
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
-use operator_runtime::Problem;
+use operator_runtime::{Problem, given, value_of};
 
-use super::desired::{ROOT, given};
+use super::desired::ROOT;
 use super::{Trouble, reason};
 use crate::api::{Credentials, InlineSecret, SecretReference};
 use crate::cipher::MasterKey;
@@ -83,9 +83,9 @@ impl Source<'_> {
             Self::Secret { name, key, .. } => {
                 let secret = secrets.iter().find(|secret| secret.name_any() == name);
                 let absent = || fault(format!("there is no Secret {name:?}; create it"));
-                let value = secret.ok_or_else(absent)?.data.as_ref().and_then(|it| it.get(key));
+                let value = value_of(secret.ok_or_else(absent)?, key);
                 let absent = || fault(format!("Secret {name} has no key {key:?}; add it"));
-                String::from_utf8_lossy(&value.ok_or_else(absent)?.0).into_owned()
+                String::from_utf8_lossy(value.ok_or_else(absent)?).into_owned()
             }
         };
         let text = text.trim();

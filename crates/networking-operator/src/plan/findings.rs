@@ -1,9 +1,10 @@
 //! What a decision has to say: of each change, and of each of the three jobs.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use k8s_openapi::jiff::Timestamp;
-use operator_runtime::{Event, Problem, shortened};
+use operator_runtime::{Event, Problem, first_of, shortened};
 
 use crate::api::{CertificateStatus, Counts};
 
@@ -170,19 +171,9 @@ impl Findings {
 
 /// The first `limit` distinct lines, each of a readable length, then a count of the rest.
 pub fn bounded(lines: impl IntoIterator<Item = String>, limit: usize) -> Vec<String> {
-    let (mut kept, mut rest) = (Vec::new(), 0);
-    for line in lines.into_iter().map(|line| shortened(line, 400)) {
-        if kept.contains(&line) {
-            continue;
-        }
-        if kept.len() < limit {
-            kept.push(line);
-        } else {
-            rest += 1;
-        }
-    }
-    kept.extend((rest > 0).then(|| format!("and {rest} more")));
-    kept
+    let mut seen = BTreeSet::new();
+    let lines = lines.into_iter().map(|line| shortened(line, 400));
+    first_of(lines.filter(|line| seen.insert(line.clone())), limit)
 }
 
 pub fn count(number: usize) -> i64 {

@@ -1,7 +1,7 @@
 //! Status, and the Events that go with a change of it.
 
 use operator_runtime::conditions::Conditions;
-use operator_runtime::{Event, PAUSED_ANNOTATION, Report, Subject};
+use operator_runtime::{Event, Report, Subject};
 
 use super::findings::{Findings, Job, bounded, reason};
 use crate::api::NetworkingStatus;
@@ -44,13 +44,7 @@ pub fn report(
             events.push(event);
         }
     }
-    let pause =
-        format!("Paused: nothing is changed until the annotation {PAUSED_ANNOTATION} is removed");
-    if !is_paused {
-        conditions.remove("Paused");
-    } else if conditions.set("Paused", true, "PausedByAnnotation", &pause) {
-        events.push(Event::normal("Paused", pause));
-    }
+    events.extend(conditions.set_paused(is_paused));
     let fresh = status.warnings.iter().filter(|warning| !old.warnings.contains(warning));
     events.extend(fresh.map(|warning| Event::warning("DoubtfulSpec", warning)));
 

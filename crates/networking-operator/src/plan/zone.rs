@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use kube::ResourceExt;
-use operator_runtime::Problem;
+use operator_runtime::{Problem, given};
 
-use super::desired::{ROOT, given};
+use super::desired::ROOT;
 use super::entry::{host, is_within};
 use super::{Desired, Trouble, reason};
 use crate::api::Networking;

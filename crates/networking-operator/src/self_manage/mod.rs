@@ -10,6 +10,7 @@ mod write;
 use std::sync::Once;
 use std::time::Duration;
 
+use clap::builder::BoolishValueParser;
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
@@ -36,7 +37,7 @@ const POLL_INTERVAL: Duration = Duration::from_secs(15);
 #[command(next_help_heading = "Self-management")]
 pub struct Flags {
     /// Let the Networking named `networking` steer the operator's own Deployment; `install` sets it
-    #[arg(long, env)]
+    #[arg(long, env, value_parser = BoolishValueParser::new())]
     self_manage: bool,
     /// The registry of the operator's image, unless a document names another [default: none]
     #[arg(long, env, value_name = "HOST[/PATH]")]
@@ -45,7 +46,7 @@ pub struct Flags {
     #[arg(long, env, value_name = "REGISTRIES", value_delimiter = ',')]
     allowed_registries: Vec<String>,
     /// Accepted and ignored: there are no analytics
-    #[arg(long, env, hide = true)]
+    #[arg(long, env, hide = true, value_parser = BoolishValueParser::new())]
     disable_analytics: bool,
 }
 

@@ -4,9 +4,9 @@ use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 use kube::ResourceExt;
 use kube_builders::rollout::{self, State};
-use operator_runtime::{DIGEST_ANNOTATION, json};
+use operator_runtime::{DIGEST_ANNOTATION, annotation, json};
 
-use crate::install::{Installation, Workload, annotation};
+use crate::install::{Installation, Workload};
 
 /// The pod template to go back to, for as long as a rollout is under way.
 pub(super) const WORKING_TEMPLATE: &str = "quintet-operators.dev/working-template";

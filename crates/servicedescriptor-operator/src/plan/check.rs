@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube_builders::names::NameRule;
-use operator_runtime::{Problem, shortened};
+use operator_runtime::{Problem, shortened, value_of};
 
 use crate::api::{KeyRef, ServiceDescriptorSpec, Source, Variable};
 
@@ -185,7 +185,7 @@ impl Store for Secret {
     const ABSENT: Reason = Reason::SecretNotFound;
 
     fn entry(&self, key: &str) -> Result<&[u8], &'static str> {
-        self.data.as_ref().and_then(|data| data.get(key)).map(|it| &it.0[..]).ok_or("add it")
+        value_of(self, key).ok_or("add it")
     }
 }
 

@@ -8,7 +8,7 @@ use kube::{Config, ResourceExt};
 use kube_builders::Digest;
 use operator_runtime::{
     Event, Group, Mode, Outcome, PAUSED_ANNOTATION, Plan, Problem, Reader, Reconciler, Remedy,
-    Report, Step, Subject, Watch, async_trait, is_switched_on,
+    Report, Step, Subject, Watch, async_trait, is_switched_on, value_of,
 };
 
 use super::DIFFERENCES;
@@ -85,10 +85,12 @@ impl Clusters {
             }
             Ok(None) => return Err(fault("it does not exist; create it, with the key kubeconfig")),
             // A hiccup of the host says nothing against the credentials in use.
-            Err(problem) => return known.ok_or_else(|| fault(&problem.message)),
+            Err(problem) => {
+                return known.ok_or_else(|| Fault { is_hosts: true, ..fault(&problem.message) });
+            }
         };
-        let bytes = secret.data.as_ref().and_then(|data| data.get(KUBECONFIG_KEY));
-        let bytes = &bytes.ok_or_else(|| fault("it has no key kubeconfig; add it"))?.0;
+        let bytes = value_of(&secret, KUBECONFIG_KEY);
+        let bytes = bytes.ok_or_else(|| fault("it has no key kubeconfig; add it"))?;
         let digest = Digest::new().add(bytes).finish();
         if let Some(link) = known.filter(|link| link.digest == digest) {
             return Ok(link);
@@ -262,8 +264,8 @@ impl Reconciler for Clusters {
 /// The link retries by itself. Offline, a member that can't be compared must fail the command.
 fn blocked(fault: &Fault, mode: Mode) -> Group {
     let problem = match mode {
-        Mode::Run => Problem::waiting(&fault.message),
-        Mode::Diff | Mode::Render => Problem::transient(&fault.message),
+        Mode::Run if !fault.is_hosts => Problem::waiting(&fault.message),
+        _ => Problem::transient(&fault.message),
     };
     Group::blocked("member", problem)
 }

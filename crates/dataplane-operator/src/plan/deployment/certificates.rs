@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::Secret;
 use k8s_openapi::jiff::SignedDuration;
 use kube::ResourceExt;
 use kube::core::ObjectMeta;
-use operator_runtime::{DIGEST_ANNOTATION, Mode, Step, Wanted};
+use operator_runtime::{DIGEST_ANNOTATION, Mode, Step, Wanted, value_of};
 
 use super::bundles::{Files, Series, object_name};
 use super::launch::missing_service;
@@ -17,7 +17,6 @@ use crate::api::foreign::{
 };
 use crate::api::{ByNetwork, CertificateSpec, NodeSet, Service};
 use crate::plan::hosts::{self, Host, is_ip};
-use crate::plan::sources::value_of;
 use crate::plan::{Surroundings, addresses};
 
 const DEFAULT_ISSUER_LABEL: &str = "osp-rootca-issuer-internal";

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use operator_runtime::first_of;
+
 use super::lane::{Lane, Verdict};
 use super::launch::missing_service;
 use super::schedule::Schedule;
@@ -31,11 +33,9 @@ pub(super) fn findings(run: &Run, schedules: &[Schedule], lanes: &[Lane]) -> Vec
             }
         }
     }
-    let told = order
-        .iter()
-        .take(MOST)
-        .map(|finding| format!("NodeSet {}: {finding}", some_of(&concerned[finding])));
-    told.chain((order.len() > MOST).then(|| format!("and {} more", order.len() - MOST))).collect()
+    let told =
+        order.iter().map(|finding| format!("NodeSet {}: {finding}", some_of(&concerned[finding])));
+    first_of(told, MOST)
 }
 
 fn of_lane(run: &Run, node_set: &NodeSet, schedule: &Schedule, lane: &Lane) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use operator_runtime::json;
+use operator_runtime::{first_of, json};
 use serde_json::Value;
 
 use super::Observed;
@@ -120,11 +120,7 @@ pub(super) fn publish(
             ));
         }
     }
-    if drift.len() > MOST {
-        let more = drift.split_off(MOST).len();
-        drift.push(format!("and {more} more"));
-    }
-    status.drift = drift;
+    status.drift = first_of(drift, MOST);
 }
 
 /// A digest for each node, each field of the template, and each other field of the spec.

@@ -12,14 +12,13 @@ use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::{Secret, ServiceAccount};
 use k8s_openapi::api::rbac::v1::RoleBinding;
-use operator_runtime::{Group, Plan, Problem, Step, Wanted, json};
+use operator_runtime::{Group, Plan, Problem, Step, Wanted, json, value_of};
 
 pub use self::account::REGISTRY_VIEWER;
 pub use self::drift::watched_sources;
 use self::history::History;
 pub use self::network::OWNER_UID_LABEL;
 pub use self::report::{GAUGES, report};
-use super::sources::value_of;
 use super::{Config, Halt, Surroundings, catalog, hash, hosts, inventory, json_size, named};
 use crate::api::foreign::{BaremetalSet, Certificate, DnsData, IpSet};
 use crate::api::{Deployment, NodeSet, NodeSetStatus};

@@ -132,3 +132,13 @@ fn a_copy_that_the_spec_names_as_its_source_is_kept() {
     world.edit(json!({"frontlas": {"redis": {"password": null, "passwordSecret": selector}}}));
     assert_eq!(world.settle(), NOTHING);
 }
+
+#[test]
+fn losing_the_monitors_api_deletes_no_metrics_service() {
+    let monitored = json!({"image": "frontier:1.2.5"});
+    let mut world = World::new(json!({"frontier": monitored, "serviceMonitor": {"enabled": true}}));
+    world.seen.serves_monitors = true;
+    assert!(world.pass().contains(&"apply Service edge-frontier-metrics".into()));
+    (world.seen.serves_monitors, world.seen.monitors) = (false, Vec::new());
+    assert_eq!(world.pass(), [""; 0]);
+}

@@ -5,7 +5,7 @@ mod records;
 mod rules;
 
 use kube_builders::names::NameRule;
-use operator_runtime::Problem;
+use operator_runtime::{Problem, given};
 
 pub use self::rules::WantedRule;
 use super::entry::{Entry, host};
@@ -106,10 +106,6 @@ impl Desired {
 
 fn invalid(errors: Vec<String>) -> Trouble {
     Trouble::new(reason::INVALID_SPEC, Problem::invalid(bounded(errors, 10).join(". ")))
-}
-
-pub(super) fn given(text: &Option<String>) -> Option<&str> {
-    text.as_deref().filter(|text| !text.is_empty())
 }
 
 /// For a name that has been through [`host`].

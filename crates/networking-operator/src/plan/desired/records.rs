@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::net::{Ipv4Addr, Ipv6Addr};
 
-use super::{ROOT, Remarks, given, is_host_name};
+use operator_runtime::given;
+
+use super::{ROOT, Remarks, is_host_name};
 use crate::api::{Subdomain, ZoneSpec};
 use crate::cloudflare::Record;
 use crate::plan::entry::{AUTOMATIC_TTL, Entry, host, is_within};

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use operator_runtime::given;
 use serde_json::Map;
 
 use super::expression::Scope;
-use super::{ROOT, Remarks, given};
+use super::{ROOT, Remarks};
 use crate::api::{Rule, ZoneSpec};
 use crate::cloudflare::RuleBody;
 use crate::plan::mark::Owner;

@@ -19,11 +19,13 @@ const ERROR_LIMIT: usize = 500;
 pub struct Fault {
     pub state: MemberState,
     pub message: String,
+    /// A request to the host failed, which only another pass would repeat.
+    pub is_hosts: bool,
 }
 
 impl Fault {
     pub fn new(state: MemberState, message: String) -> Self {
-        Self { state, message: shortened(message, ERROR_LIMIT) }
+        Self { state, message: shortened(message, ERROR_LIMIT), is_hosts: false }
     }
 
     /// The fault of a request that was to `verb` the member's object.

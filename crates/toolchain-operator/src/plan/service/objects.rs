@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use k8s_openapi::ByteString;
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::Secret;
 use kube_builders::names::NameRule;
-use operator_runtime::{Kind, json};
+use operator_runtime::{Kind, fold_string_data, json};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -119,9 +118,7 @@ fn part(mut object: Value, namespace: &str) -> Result<Part, String> {
     // The server never returns `stringData`, which would so look like drift.
     if kind == Kind::of::<Secret>() {
         let mut secret: Secret = json::parse(&object.to_string())?;
-        for (key, text) in secret.string_data.take().unwrap_or_default() {
-            secret.data.get_or_insert_default().insert(key, ByteString(text.into_bytes()));
-        }
+        fold_string_data(&mut secret);
         object = json::of(&secret);
     }
     Ok(Part::new(kind, object))
