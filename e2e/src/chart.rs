@@ -4,6 +4,7 @@ use std::{
     collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
+    process::Command,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -11,7 +12,9 @@ use k8s_openapi::api::{apps::v1::Deployment, core::v1::PodSpec};
 use serde_json::Value;
 use tokio::sync::Mutex;
 
-use crate::{ControlPlane, Identity, Namespace, OperatorCommand, cargo, manifest, process};
+use crate::{
+    ControlPlane, Identity, Namespace, OperatorCommand, cargo, manifest, process, programs,
+};
 
 /// An operator's chart.
 #[derive(Clone, Debug)]
@@ -44,6 +47,14 @@ impl Chart {
     /// Where it is.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Runs a command of helm that needs no server, such as `template NAME`, with these values.
+    pub async fn offline(&self, args: &[&str], values: Value) -> Result<String> {
+        let mut helm = Command::new(programs::find("helm")?);
+        helm.env_clear().args(args).arg(&self.path);
+        helm.args((!values.is_null()).then_some("--values=-"));
+        process::run(helm, &values.to_string()).await
     }
 
     /// The folder of its generated CRDs.

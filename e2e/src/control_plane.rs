@@ -25,6 +25,9 @@ use crate::{
 pub const WORKLOAD_CONTROLLERS: &[&str] =
     &["deployment", "replicaset", "garbagecollector", "namespace", "serviceaccount"];
 
+/// Go programs then trade memory for processor time, which is what limits the tests.
+const LAZY_COLLECTOR: (&str, &str) = ("GOGC", "300");
+
 const API_SERVER_FLAGS: &[&str] = &[
     "--bind-address=127.0.0.1",
     "--advertise-address=127.0.0.1",
@@ -194,7 +197,12 @@ impl ControlPlane {
 
     fn spawn(&self, program: &str, fixed: &[&str], chosen: &[String]) -> Result<Process> {
         let mut command = Command::new(programs::find(program)?);
-        command.current_dir(self.folder()).env_clear().args(fixed).args(chosen);
+        command
+            .current_dir(self.folder())
+            .env_clear()
+            .envs([LAZY_COLLECTOR])
+            .args(fixed)
+            .args(chosen);
         Process::spawn_logged(command, &self.folder().join(format!("{program}.log")))
     }
 
@@ -292,7 +300,7 @@ impl ControlPlane {
     pub fn tool(&self, program: &str, args: &[&str]) -> Result<Command> {
         let mut command = Command::new(programs::find(program)?);
         command.env_clear().env("HOME", self.folder()).env("KUBECONFIG", self.kubeconfig());
-        command.args(args);
+        command.envs([LAZY_COLLECTOR]).args(args);
         Ok(command)
     }
 }
@@ -302,7 +310,7 @@ fn loopback_url(scheme: &str, port: u16) -> String {
 }
 
 /// Below the kernel's own range, so that no outgoing connection takes the port during a restart.
-pub(crate) fn free_port() -> Result<u16> {
+pub fn free_port() -> Result<u16> {
     std::iter::repeat_with(|| fastrand::u16(15_000..30_000))
         .take(100)
         .find(|&port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok())

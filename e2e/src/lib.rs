@@ -31,6 +31,7 @@ pub mod cloudflare;
 mod control_plane;
 pub mod dataplane;
 mod identity;
+mod json;
 pub mod manifest;
 mod namespace;
 mod operator;
@@ -46,11 +47,12 @@ mod wait;
 pub use audit::{Audit, Request};
 pub use certificates::{Authority, Pair};
 pub use chart::{Chart, Release};
-pub use control_plane::{ControlPlane, WORKLOAD_CONTROLLERS};
+pub use control_plane::{ControlPlane, WORKLOAD_CONTROLLERS, free_port};
 pub use identity::Identity;
+pub use json::{condition, merged, status_condition};
 pub use namespace::{Namespace, Namespaced};
 pub use operator::{Operator, OperatorCommand, Reply, http_get};
-pub use stand_in::{StandIn, ready_status, set_deployment_status};
+pub use stand_in::{StandIn, set_deployment_status};
 pub use wait::{TIMEOUT, eventually, eventually_within, until, wait_for, wait_until_gone};
 
 /// Makes ring the process's TLS provider. Calling it again does no harm.

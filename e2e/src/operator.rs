@@ -17,6 +17,7 @@ use crate::{
     Audit, Identity, Request, eventually, identity,
     process::{self, Output, Process, Signal, last_lines},
     scratch::numbered,
+    until,
 };
 
 const METRICS_FLAG: &str = "metrics-bind-address";
@@ -204,7 +205,7 @@ impl Operator {
     }
 
     /// Where it says that it serves metrics. It says so at the `info` level.
-    pub fn metrics_address(&self) -> Result<SocketAddr> {
+    fn metrics_address(&self) -> Result<SocketAddr> {
         self.address(METRICS_FLAG, "serving metrics")
     }
 
@@ -225,18 +226,25 @@ impl Operator {
         Ok(reply.body)
     }
 
-    /// Waits until the current process has finished `count` passes, by its own metrics.
+    /// The sum of the series of `name` whose labels hold `label`, if there is one.
+    pub async fn metric(&self, name: &str, label: &str) -> Result<Option<f64>> {
+        let text = self.metrics().await?;
+        let series = text.lines().filter_map(|line| line.strip_prefix(name)?.rsplit_once(' '));
+        let chosen = series.filter(|(labels, _)| {
+            (labels.is_empty() || labels.starts_with('{')) && labels.contains(label)
+        });
+        Ok(chosen.filter_map(|(_, value)| value.parse::<f64>().ok()).reduce(|a, b| a + b))
+    }
+
+    /// How many passes the current process has finished, by its own metrics.
+    pub async fn passes(&self) -> Result<usize> {
+        Ok(self.metric("controller_runtime_reconcile_total", "").await?.unwrap_or(0.0) as usize)
+    }
+
+    /// Waits until it has finished `count` passes.
     pub async fn wait_for_passes(&self, count: usize) -> Result<()> {
-        eventually(&format!("{count} passes"), async || {
-            let metrics = self.metrics().await?;
-            let totals =
-                metrics.lines().filter(|it| it.starts_with("controller_runtime_reconcile_total"));
-            let passes: usize =
-                totals.filter_map(|line| line.rsplit(' ').next()?.parse::<usize>().ok()).sum();
-            ensure!(passes >= count, "{passes} passes");
-            Ok(())
-        })
-        .await
+        let passes = async || self.passes().await;
+        until(&format!("{count} passes"), passes, |passes| *passes >= count).await.map(drop)
     }
 
     /// Sends SIGTERM and waits for the end.

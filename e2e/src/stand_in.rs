@@ -48,7 +48,7 @@ impl StandIn {
     }
 
     /// Replaces an object's status whenever `status` returns one for it.
-    pub fn reporting<K: Namespaced>(api: Api<K>, status: fn(&K) -> Option<Value>) -> Self {
+    fn reporting<K: Namespaced>(api: Api<K>, status: fn(&K) -> Option<Value>) -> Self {
         Self(tokio::spawn(async move {
             loop {
                 if let Err(error) = follow(&api, status).await {
@@ -113,7 +113,7 @@ async fn replace_status<K: Namespaced>(
 }
 
 /// The status of a Deployment whose rollout is complete.
-pub fn ready_status(deployment: &Deployment) -> DeploymentStatus {
+fn ready_status(deployment: &Deployment) -> DeploymentStatus {
     // The server leaves out a count of zero.
     let replicas = deployment.spec.as_ref().and_then(|spec| spec.replicas).filter(|&it| it > 0);
     DeploymentStatus {
@@ -126,7 +126,7 @@ pub fn ready_status(deployment: &Deployment) -> DeploymentStatus {
     }
 }
 
-/// Sets a Deployment's status by hand: [`ready_status`], as `change` leaves it. No stand-in may be
+/// Sets a Deployment's status by hand: that of a complete rollout, as `change` leaves it. No stand-in may be
 /// watching that Deployment.
 pub async fn set_deployment_status(
     deployments: &Api<Deployment>,

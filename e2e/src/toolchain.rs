@@ -142,12 +142,6 @@ pub fn kubeconfig_secret(name: &str, text: &str) -> Value {
     json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "data": data})
 }
 
-/// A resource's condition of this type, or null.
-pub fn condition<'a>(resource: &'a Value, kind: &str) -> &'a Value {
-    let mut conditions = resource["status"]["conditions"].as_array().into_iter().flatten();
-    conditions.find(|condition| condition["type"] == kind).unwrap_or(&Value::Null)
-}
-
 /// Applies an object without starting kubectl, and returns it as stored.
 pub async fn put(namespace: &Namespace, object: &Value) -> Result<Value> {
     let text = |pointer| object.pointer(pointer).and_then(Value::as_str).context(pointer);

@@ -54,7 +54,7 @@ enum Command {
         #[command(flatten)]
         node: node::Options,
     },
-    /// Run all tests but the fault suite and the node tier, or one of those alone
+    /// Run the unit and control-plane tests, with a seeded few of the faults
     Test {
         #[command(flatten)]
         node: node::Options,

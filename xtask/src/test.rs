@@ -12,8 +12,6 @@ pub async fn run() -> Result<()> {
     tests.arg("test");
     if args.extract_if(.., |arg| arg == "--faults").count() > 0 {
         tests.args(["--test", "faults"]).env("QUINTET_ALL_FAULTS", "1");
-        args.extend((!args.iter().any(|arg| arg == "--")).then(|| "--".into()));
-        args.push("--include-ignored".into());
     }
     if !picks_packages(&args) {
         // The tests' own selection, so that cargo builds every dependency once.

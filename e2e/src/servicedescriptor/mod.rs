@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 pub use self::{
-    objects::{cluster, condition, descriptor, from_secret, message, secret, with_password},
+    objects::{cluster, descriptor, from_secret, message, secret, with_password},
     tenant::Tenant,
 };
 use crate::{ControlPlane, Operator};
@@ -47,12 +47,9 @@ pub async fn install_referrer_crds(plane: &ControlPlane, versions: &[&str]) -> R
     plane.apply(&json!({"apiVersion": "v1", "kind": "List", "items": crds}).to_string()).await
 }
 
-/// The sum of the series of a metric whose labels hold `label`.
+/// [`Operator::metric`], for a count that is zero until it appears.
 pub async fn metric(operator: &Operator, name: &str, label: &str) -> Result<u64> {
-    let text = operator.metrics().await?;
-    let series = text.lines().filter_map(|line| line.strip_prefix(name)?.rsplit_once(' '));
-    let chosen = series.filter(|(labels, _)| labels.starts_with('{') && labels.contains(label));
-    Ok(chosen.filter_map(|(_, value)| value.parse::<u64>().ok()).sum())
+    Ok(operator.metric(name, label).await?.unwrap_or(0.0) as u64)
 }
 
 /// How many passes the operator has made, once a whole second has gone by without another.

@@ -40,9 +40,3 @@ pub fn cluster(name: &str, descriptor: &str) -> Value {
 pub fn message(descriptor: &Value) -> &str {
     descriptor["status"]["message"].as_str().unwrap_or_default()
 }
-
-/// A descriptor's condition of this type, or null.
-pub fn condition<'a>(descriptor: &'a Value, name: &str) -> &'a Value {
-    let mut conditions = descriptor["status"]["conditions"].as_array().into_iter().flatten();
-    conditions.find(|condition| condition["type"] == name).unwrap_or(&Value::Null)
-}

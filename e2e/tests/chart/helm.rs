@@ -1,18 +1,13 @@
 //! helm with no server.
 
-use std::{path::Path, process::Command};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use e2e::{Chart, manifest, process, programs};
+use e2e::{Chart, manifest};
 use serde_json::{Value, json};
 
 pub async fn helm(args: &[&str], chart: &Path, values: Value) -> Result<String> {
-    let mut helm = Command::new(programs::find("helm")?);
-    helm.env_clear().args(args).arg(chart);
-    if !values.is_null() {
-        helm.arg("--values=-");
-    }
-    process::run(helm, &values.to_string()).await
+    Chart::at("", chart.into()).offline(args, values).await
 }
 
 /// The objects of a release named `edge`.

@@ -11,18 +11,25 @@ use crate::{
 
 const JOBS: [&str; 2] = ["first-run-web", "second-run-web"];
 
-async fn candidate(command: &OperatorCommand) -> Result<Operator> {
+/// Only a release can pass this Lease on, however busy the machine is.
+const LONG: [&str; 3] = ["1h", "50m", "10m"];
+const SHORT: [&str; 3] = ["10s", "9s", "2s"];
+
+async fn candidate(
+    command: &OperatorCommand,
+    [lease, deadline, retry]: [&str; 3],
+) -> Result<Operator> {
     let flags = [
-        "--leader-elect",
-        "--leader-elect-lease-duration=8s",
-        "--leader-elect-renew-deadline=7s",
-        "--leader-elect-retry-period=500ms",
+        "--leader-elect".into(),
+        format!("--leader-elect-lease-duration={lease}"),
+        format!("--leader-elect-renew-deadline={deadline}"),
+        format!("--leader-elect-retry-period={retry}"),
     ];
     command.clone().args(flags).start().await
 }
 
-async fn leader(site: &Site) -> Result<Operator> {
-    let operator = candidate(&site.command).await?;
+async fn leader(site: &Site, times: [&str; 3]) -> Result<Operator> {
+    let operator = candidate(&site.command, times).await?;
     let is_held = |lease: &Value| lease["spec"]["holderIdentity"].is_string();
     site.wait(Lease, OPERATOR, "to be held", is_held).await?;
     Ok(operator)
@@ -39,8 +46,8 @@ async fn delete_jobs(site: &Site) -> Result<()> {
 #[tokio::test]
 async fn a_leader_that_wakes_up_after_its_successor_has_finished_runs_nothing() -> Result<()> {
     let site = Site::standalone("frozen").await?;
-    let mut old = leader(&site).await?;
-    let _new = candidate(&site.command).await?;
+    let mut old = leader(&site, SHORT).await?;
+    let _new = candidate(&site.command, SHORT).await?;
     site.put_all([node_set("web"), deployment("run", &["web"])]).await?;
     site.begin("run", JOBS[0]).await?;
 
@@ -58,10 +65,10 @@ async fn a_leader_that_wakes_up_after_its_successor_has_finished_runs_nothing() 
 async fn a_standby_whose_caches_missed_the_whole_run_does_not_repeat_it() -> Result<()> {
     let site = Site::standalone("behind").await?;
     let _jobs = dataplane::jobs(site.scope());
-    let mut old = leader(&site).await?;
+    let mut old = leader(&site, LONG).await?;
     site.put(deployment("run", &["web"])).await?;
     let proxy = Proxy::before(&site.command).await?;
-    let new = candidate(&proxy.command).await?;
+    let new = candidate(&proxy.command, LONG).await?;
 
     proxy.hold([Deployment, Job].map(Kind::plural));
     site.put(node_set("web")).await?;
@@ -81,10 +88,10 @@ async fn a_standby_whose_caches_missed_the_whole_run_does_not_repeat_it() -> Res
 #[tokio::test]
 async fn a_standby_that_missed_the_start_of_a_run_does_not_make_its_job_again() -> Result<()> {
     let site = Site::standalone("half").await?;
-    let mut old = leader(&site).await?;
+    let mut old = leader(&site, LONG).await?;
     site.put(deployment("run", &["web"])).await?;
     let proxy = Proxy::before(&site.command).await?;
-    let _new = candidate(&proxy.command).await?;
+    let _new = candidate(&proxy.command, LONG).await?;
 
     proxy.hold([Deployment, Job].map(Kind::plural));
     site.put(node_set("web")).await?;

@@ -62,12 +62,11 @@ async fn an_exclusive_run_waits_for_others_and_others_wait_for_it() -> Result<()
 #[tokio::test]
 async fn exclusive_runs_that_come_together_go_one_at_a_time() -> Result<()> {
     let site = Site::standalone("queue").await?;
-    let _operator = site.start().await?;
     site.put(node_set("web").spec(json!({"services": ["first"]}))).await?;
-    site.set_up("web").await?;
     let runs = ["d", "c", "b", "a"].map(|name| deployment(name, &["web"]));
     futures::future::try_join_all(runs.map(|run| site.put(run.option("exclusive", "true"))))
         .await?;
+    let _operator = site.start().await?;
     for count in 1..=4 {
         let runs = until("the next Job", async || site.runs().await, |it| it.len() >= count);
         let runs = runs.await?;

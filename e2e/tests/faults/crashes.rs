@@ -36,7 +36,6 @@ async fn play(site: &mut Site, story: &[Goal], writes: &[usize]) -> Result<bool>
 }
 
 #[tokio::test]
-#[ignore = "too slow for every run: see docs/faults.md"]
 async fn killed_after_any_write_it_ends_where_an_undisturbed_run_does() -> Result<()> {
     for_each_operator(async |site| {
         let story = site.story().await?;

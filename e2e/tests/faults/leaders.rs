@@ -17,7 +17,6 @@ const SHORT_LEASE: [&str; 4] = [
 ];
 
 #[tokio::test]
-#[ignore = "too slow for every run: see docs/faults.md"]
 async fn a_leader_that_wakes_after_its_lease_starts_no_further_write() -> Result<()> {
     for_each_operator(async |site| {
         let (first, second) = (site.goal().await?, site.goal().await?);

@@ -70,7 +70,6 @@ fn heeds_retry_after(passages: &[Passage]) -> Result<()> {
 }
 
 #[tokio::test]
-#[ignore = "too slow for every run: see docs/faults.md"]
 async fn it_recovers_when_every_other_request_is_refused_or_cut() -> Result<()> {
     for_each_operator(async |site| {
         let story = site.story().await?;
@@ -83,7 +82,6 @@ async fn it_recovers_when_every_other_request_is_refused_or_cut() -> Result<()> 
 }
 
 #[tokio::test]
-#[ignore = "too slow for every run: see docs/faults.md"]
 async fn it_recovers_when_a_request_is_throttled_or_stalls() -> Result<()> {
     for_each_operator(async |site| {
         let story = [site.goal().await?];
@@ -101,7 +99,6 @@ async fn it_recovers_when_a_request_is_throttled_or_stalls() -> Result<()> {
 }
 
 #[tokio::test]
-#[ignore = "too slow for every run: see docs/faults.md"]
 async fn changes_that_a_broken_watch_lost_are_caught_up_with() -> Result<()> {
     for_each_operator(async |site| {
         let [first, second, gone] = site.story().await?;
@@ -129,7 +126,6 @@ async fn changes_that_a_broken_watch_lost_are_caught_up_with() -> Result<()> {
 }
 
 #[tokio::test]
-#[ignore = "too slow for every run: see docs/faults.md"]
 async fn it_recovers_from_a_restart_of_the_api_server_amid_its_writes() -> Result<()> {
     with_the_plane_alone(async |sites| {
         let goals = RefCell::new(HashMap::new());

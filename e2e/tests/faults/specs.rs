@@ -9,7 +9,6 @@ use crate::{
 };
 
 #[tokio::test]
-#[ignore = "too slow for every run: see docs/faults.md"]
 async fn going_from_one_spec_to_another_ends_where_creating_that_does() -> Result<()> {
     for_each_operator(async |site| {
         let mut goals = Vec::new();
@@ -41,7 +40,6 @@ async fn going_from_one_spec_to_another_ends_where_creating_that_does() -> Resul
 }
 
 #[tokio::test]
-#[ignore = "too slow for every run: see docs/faults.md"]
 async fn a_bad_spec_is_reported_without_its_secrets_and_a_good_one_heals() -> Result<()> {
     for_each_operator(async |site| {
         let goal = site.goal().await?;

@@ -20,7 +20,6 @@ fn plurals(kinds: &[Kind]) -> impl Iterator<Item = String> {
 }
 
 #[tokio::test]
-#[ignore = "too slow for every run: see docs/faults.md"]
 async fn a_name_that_is_deleted_and_recreated_behind_late_watches_ends_as_a_new_one() -> Result<()>
 {
     for_each_operator(async |site| {
@@ -46,7 +45,6 @@ async fn a_name_that_is_deleted_and_recreated_behind_late_watches_ends_as_a_new_
 }
 
 #[tokio::test]
-#[ignore = "too slow for every run: see docs/faults.md"]
 async fn what_changes_while_it_is_down_is_caught_up_with() -> Result<()> {
     for_each_operator(async |site| {
         let [first, second, gone] = site.story().await?;

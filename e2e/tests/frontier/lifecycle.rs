@@ -175,7 +175,10 @@ async fn status_follows_what_is_wrong_with_a_pod_and_deletion_leaves_nothing() -
 async fn a_resource_that_is_going_or_gone_gets_no_write_and_no_complaint() -> Result<()> {
     let site = Site::running(json!({})).await?;
     site.patch(CLUSTER, json!({"metadata": {"finalizers": ["example.com/hold"]}})).await?;
+    site.audit().wait_until_quiet().await?;
+    let passes = site.operator()?.passes().await?;
     site.delete(CLUSTER).await?;
+    site.operator()?.wait_for_passes(passes + 1).await?;
     site.audit().wait_until_quiet().await?;
     let since = site.audit().since_now();
     site.delete(FRONTIER).await?;

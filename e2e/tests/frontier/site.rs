@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use e2e::{
     Audit, Authority, ControlPlane, Namespace, Operator, OperatorCommand, Pair, StandIn, eventually,
 };
+pub use e2e::{merged, status_condition as condition};
 use kube::api::{DeleteParams, DynamicObject, ListParams, Patch, PatchParams, PostParams};
 use kube::{Api, ResourceExt};
 use serde_json::{Value, json};
@@ -44,14 +45,6 @@ pub fn spec(changes: Value) -> Value {
     merged(small, &changes)
 }
 
-pub fn merged(mut base: Value, changes: &Value) -> Value {
-    let Some(changes) = changes.as_object() else { return changes.clone() };
-    for (key, change) in changes {
-        base[key] = merged(base[key].take(), change);
-    }
-    if base.is_null() { json!({}) } else { base }
-}
-
 /// A change to the spec of the edge Service.
 pub fn edge(fields: Value) -> Value {
     json!({"frontier": {"edgebound": fields}})
@@ -75,10 +68,6 @@ pub fn container(deployment: &Value) -> &Value {
 
 pub fn variable<'a>(deployment: &'a Value, name: &str) -> &'a Value {
     item(&container(deployment)["env"], "name", name)
-}
-
-pub fn condition<'a>(status: &'a Value, type_: &str) -> &'a Value {
-    item(&status["conditions"], "type", type_)
 }
 
 /// The item of a list whose `key` has this value, or null.

@@ -1,5 +1,6 @@
 //! Pieces of a Networking, and of the zone, as JSON.
 
+pub use e2e::{merged, status_condition as condition};
 use serde_json::{Value, json};
 
 pub const DOMAIN: &str = "example.com";
@@ -17,14 +18,6 @@ pub fn networking(name: &str, zone: Value) -> Value {
         "spec": {"verbose": false, "selfReconciling": false},
         "networking": document,
     }})
-}
-
-pub fn merged(mut base: Value, changes: &Value) -> Value {
-    let Some(changes) = changes.as_object() else { return changes.clone() };
-    for (key, change) in changes {
-        base[key] = merged(base[key].take(), change);
-    }
-    if base.is_null() { json!({}) } else { base }
 }
 
 /// An entry of `additionalSubdomains`.
@@ -63,11 +56,6 @@ pub fn live_rule(description: &str, subdomain: &str) -> Value {
 
 pub fn host_is(subdomain: &str) -> String {
     format!(r#"(http.host in {{"{subdomain}.{DOMAIN}"}})"#)
-}
-
-pub fn condition<'a>(status: &'a Value, type_: &str) -> &'a Value {
-    let mut conditions = status["conditions"].as_array().into_iter().flatten();
-    conditions.find(|it| it["type"] == type_).unwrap_or(&Value::Null)
 }
 
 #[track_caller]

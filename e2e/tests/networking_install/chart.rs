@@ -1,9 +1,9 @@
 //! The chart against the builder, and Helm as the only writer of its objects.
 
-use std::{collections::BTreeMap, process::Command};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
-use e2e::{Chart, manifest, process, programs};
+use e2e::{Chart, manifest, process};
 use operator_runtime::json::merge;
 use serde_json::{Value, json};
 
@@ -14,12 +14,6 @@ use crate::{
 
 /// What only an operator that manages itself has a right to write.
 const OWN_RESOURCES: [&str; 4] = ["deployments", "serviceaccounts", "roles", "clusterroles"];
-
-async fn helm(args: &[&str], values: Value) -> Result<String> {
-    let mut helm = Command::new(programs::find("helm")?);
-    helm.env_clear().args(args).arg(Chart::of(OPERATOR).path()).arg("--values=-");
-    process::run(helm, &values.to_string()).await
-}
 
 /// By kind and name, without what is meant to differ.
 fn comparable(manifests: &str) -> Result<BTreeMap<String, Value>> {
@@ -74,7 +68,9 @@ async fn it_renders_what_install_builds_less_self_management() -> Result<()> {
         [("caos-system", json!({}), ""), ("edge", elsewhere, its_flags)]
     {
         let without_extras = "--set=metrics.service.enabled=false,userRoles.enabled=false";
-        let charted = helm(&["template", "-n", namespace, without_extras], values).await?;
+        let charted = Chart::of(OPERATOR)
+            .offline(&["template", "-n", namespace, without_extras], values)
+            .await?;
         let charted = comparable(&charted)?;
         let mut install = program(&["install", "--dry-run", "-n", namespace]).await?;
         install.args(flags.split_whitespace());
@@ -89,13 +85,13 @@ async fn it_renders_what_install_builds_less_self_management() -> Result<()> {
 
 #[tokio::test]
 async fn it_passes_a_strict_lint_and_refuses_bad_values() -> Result<()> {
-    helm(&["lint", "--strict"], json!({})).await?;
+    Chart::of(OPERATOR).offline(&["lint", "--strict"], json!({})).await?;
     for (values, named) in [
         (json!({"watchNamespaces": ["other"]}), "only the release's namespace"),
         (json!({"certificate": {"secretNames": []}}), "/certificate/secretNames"),
         (json!({"cloudflare": {"url": "example.com"}}), "/cloudflare/url"),
     ] {
-        let refusal = format!("{:?}", helm(&["template"], values).await);
+        let refusal = format!("{:?}", Chart::of(OPERATOR).offline(&["template"], values).await);
         assert!(refusal.contains(named), "{refusal}");
     }
     Ok(())

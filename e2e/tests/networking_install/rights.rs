@@ -87,7 +87,7 @@ async fn a_pod_that_lacks_a_right_is_not_ready_and_leaves_the_lease_alone() -> R
 #[tokio::test]
 async fn probes_and_metrics_can_share_a_port() -> Result<()> {
     let site = Site::installed("port").await?;
-    let address = std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?;
+    let address = std::net::SocketAddr::from(([127, 0, 0, 1], e2e::free_port()?));
     let flags = ["metrics", "health-probe"].map(|what| format!("--{what}-bind-address={address}"));
     let _operator = site.command().await?.args(flags).start().await?;
     for path in ["/healthz", "/readyz", "/metrics"] {

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+pub use e2e::status_condition as condition;
 use e2e::{
     ControlPlane, Identity, Namespace, Operator, OperatorCommand, Request, cargo,
     cloudflare::{Cloudflare, Plan, TOKEN, Zone},
@@ -39,11 +40,6 @@ pub fn networking(name: &str, spec: Value) -> String {
     let spec = json!({"spec": spec, "networking": {"spec": zone}});
     json!({"apiVersion": "caos.ch/v1", "kind": "Networking", "metadata": {"name": name}, "spec": spec})
         .to_string()
-}
-
-pub fn condition<'a>(status: &'a Value, kind: &str) -> &'a Value {
-    let mut conditions = status["conditions"].as_array().into_iter().flatten();
-    conditions.find(|condition| condition["type"] == kind).unwrap_or(&Value::Null)
 }
 
 /// Access reviews are POSTs that change nothing.

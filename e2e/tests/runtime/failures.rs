@@ -3,9 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use crate::support::{
-    Grant, Site, message, metric, operator_rules, wait_for_metric, without, writes,
-};
+use crate::support::{Grant, Site, message, operator_rules, wait_for_metric, without, writes};
 
 const PASSES: &str = "controller_runtime_reconcile_total";
 
@@ -28,7 +26,7 @@ async fn each_kind_of_failure_is_retried_by_its_own_timer() -> Result<()> {
         wait_for_metric(&operator, PASSES, retried, |count| count > Some(20.0)).await?;
         assert_eq!(writes(&operator.audit().resource("samples/status")).await?.len(), 3);
         for (_, result) in KINDS.into_iter().filter(|(_, result)| *result != retried) {
-            assert_eq!(metric(&operator, PASSES, result).await?, Some(1.0), "{result}");
+            assert_eq!(operator.metric(PASSES, result).await?, Some(1.0), "{result}");
         }
         assert_eq!(operator.log().matches("spec.fault").count(), 3, "each is logged once");
         for (fault, _) in KINDS {
@@ -75,10 +73,7 @@ async fn a_panic_costs_one_pass() -> Result<()> {
     site.sample("a", json!({"fault": "Panic"})).await?;
     assert!(message(&site.ends("a", "Transient").await?).contains("hit a bug"));
     site.converge("other", json!({})).await?;
-    assert_eq!(
-        metric(&operator, "controller_runtime_reconcile_panics_total", "").await?,
-        Some(1.0)
-    );
+    assert_eq!(operator.metric("controller_runtime_reconcile_panics_total", "").await?, Some(1.0));
     operator.wait_for_log("panicked at").await?;
     site.converge("a", json!({})).await.map(drop)
 }

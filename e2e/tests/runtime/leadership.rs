@@ -5,8 +5,8 @@ use e2e::{Operator, OperatorCommand};
 use serde_json::json;
 
 use crate::support::{
-    Grant, NO_WRITES, Site, container, lease_rules, metric, operator_rules, wait_for_metric,
-    without, writes,
+    Grant, NO_WRITES, Site, container, lease_rules, operator_rules, wait_for_metric, without,
+    writes,
 };
 
 /// Outlasts any test, so a change of leader proves a release.
@@ -44,8 +44,8 @@ async fn a_standby_is_ready_and_silent_and_steps_in_on_sigterm() -> Result<()> {
     let standby = candidate(&site, "second", LONG_LEASE).await?.start().await?;
     site.converge("a", json!({"replicas": 2})).await?;
     assert_eq!(writes(&standby.audit()).await?, NO_WRITES);
-    assert_eq!(metric(&leader, "leader_election_master_status", "").await?, Some(1.0));
-    assert_eq!(metric(&standby, "quintet_resource_ready", "").await?, None);
+    assert_eq!(leader.metric("leader_election_master_status", "").await?, Some(1.0));
+    assert_eq!(standby.metric("quintet_resource_ready", "").await?, None);
     wait_for_metric(&standby, "workqueue_depth", "", |depth| depth == Some(0.0)).await?;
 
     let lists = standby.audit().since_now().verb("list").resource("deployments");
@@ -69,7 +69,7 @@ async fn a_leader_that_cannot_renew_stops_writing_and_leads_again_later() -> Res
     wait_until_standing_by(&operator).await?;
     wait_for_metric(&operator, "quintet_resource_ready", "", |gauge| gauge.is_none()).await?;
     let audit = operator.audit().since_now();
-    let wakes = metric(&operator, "workqueue_adds_total", "").await?;
+    let wakes = operator.metric("workqueue_adds_total", "").await?;
     site.delete("Deployment", "a").await?;
     wait_for_metric(&operator, "workqueue_adds_total", "", |now| now > wakes).await?;
     assert_eq!(writes(&audit).await?, NO_WRITES);

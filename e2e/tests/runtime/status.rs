@@ -4,9 +4,7 @@ use anyhow::{Context, Result};
 use e2e::{set_deployment_status, until};
 use serde_json::{Value, json};
 
-use crate::support::{
-    NO_WRITES, Site, metric, operator_rules, pass_again, sample_crd, without, writes,
-};
+use crate::support::{NO_WRITES, Site, operator_rules, pass_again, sample_crd, without, writes};
 
 async fn wait_for_events(site: &Site, count: usize) -> Result<Vec<Value>> {
     until("the Events", async || site.list("Event").await, |all| all.len() >= count).await
@@ -47,7 +45,15 @@ async fn only_fields_of_the_installed_crd_are_written() -> Result<()> {
     assert_eq!(writes(&audit).await?, NO_WRITES);
     assert_eq!(operator.writes_after_restart(1).await?, []);
 
+    // The server announces a CRD a moment before it stores by it.
+    operator.freeze()?;
     site.plane().apply(&sample_crd().await?.to_string()).await?;
+    let patch = r#"--patch={"status": {"servesWidgets": true}}"#;
+    let probe = ["patch", "sample/a", "--subresource=status", "--type=merge", patch];
+    let probe = [&probe[..], &["--dry-run=server", "--output=json", "--namespace", site.name()]];
+    let kept = async || site.plane().kubectl(&probe.concat()).await;
+    until("the wider schema", kept, |it| it.contains(r#""servesWidgets": true"#)).await?;
+    operator.thaw()?;
     site.wait("Sample", "a", |it| it["status"]["servesWidgets"] == false).await.map(drop)
 }
 
@@ -82,9 +88,6 @@ async fn a_refused_event_fails_nothing() -> Result<()> {
     site.converge("a", json!({})).await?;
     operator.wait_for_log("could not record an event").await?;
     operator.wait_for_passes(1).await?;
-    assert_eq!(
-        metric(&operator, "controller_runtime_reconcile_errors_total", "").await?,
-        Some(0.0)
-    );
+    assert_eq!(operator.metric("controller_runtime_reconcile_errors_total", "").await?, Some(0.0));
     Ok(())
 }

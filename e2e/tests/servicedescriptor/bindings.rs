@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use e2e::{
-    servicedescriptor::{
-        KIND, Tenant, condition, from_secret, passes_at_rest, secret, with_password,
-    },
+    condition,
+    servicedescriptor::{KIND, Tenant, from_secret, passes_at_rest, secret, with_password},
     until,
 };
 use k8s_openapi::api::core::v1::Secret;

@@ -1,9 +1,7 @@
 //! What this chart adds to the templates that all charts share.
 
-use std::process::Command;
-
 use anyhow::{Context, Result};
-use e2e::{Chart, manifest, process, programs, servicedescriptor::CRD};
+use e2e::{Chart, manifest, servicedescriptor::CRD};
 use serde_json::{Value, json};
 
 use crate::{
@@ -12,19 +10,13 @@ use crate::{
     site::{Site, kubeblocks_plane},
 };
 
-async fn helm(args: &[&str], values: Value) -> Result<String> {
-    let mut helm = Command::new(programs::find("helm")?);
-    helm.env_clear().args(args).arg(Chart::of(OPERATOR).path()).arg("--values=-");
-    process::run(helm, &values.to_string()).await
-}
-
 async fn render(values: Value) -> Result<Vec<Value>> {
-    manifest::parse(&helm(&["template", "records"], values).await?)
+    manifest::parse(&Chart::of(OPERATOR).offline(&["template", "records"], values).await?)
 }
 
 #[tokio::test]
 async fn it_passes_a_strict_lint_and_refuses_bad_values_by_name() -> Result<()> {
-    helm(&["lint", "--strict"], enabled()).await?;
+    Chart::of(OPERATOR).offline(&["lint", "--strict"], enabled()).await?;
     for (values, named) in [
         (json!({"mode": "both"}), "/mode"),
         (json!({"bindings": true}), "/bindings"),

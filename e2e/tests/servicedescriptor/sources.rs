@@ -1,8 +1,11 @@
 //! The phase follows the Secrets and ConfigMaps that a descriptor names, and no others.
 
 use anyhow::Result;
-use e2e::servicedescriptor::{
-    KIND, cluster, condition, descriptor, message, passes_at_rest, secret, with_password,
+use e2e::{
+    condition,
+    servicedescriptor::{
+        KIND, cluster, descriptor, message, passes_at_rest, secret, with_password,
+    },
 };
 use serde_json::json;
 

@@ -1,9 +1,11 @@
 //! Which spec leads to which phase, reason and message.
 
 use anyhow::Result;
-use e2e::servicedescriptor::{
-    KIND, SHARED_FINALIZER, condition, descriptor, from_secret, message, metric, secret,
-    with_password,
+use e2e::{
+    condition,
+    servicedescriptor::{
+        KIND, SHARED_FINALIZER, descriptor, from_secret, message, metric, secret, with_password,
+    },
 };
 use serde_json::{Value, json};
 

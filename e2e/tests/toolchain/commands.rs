@@ -1,10 +1,7 @@
 //! `render`, `diff`, and starting without a namespace.
 
 use anyhow::Result;
-use e2e::{
-    Audit, cargo, manifest,
-    toolchain::{condition, kubeconfig_secret},
-};
+use e2e::{Audit, cargo, condition, manifest, toolchain::kubeconfig_secret};
 use serde_json::{Value, json};
 
 use crate::support::*;

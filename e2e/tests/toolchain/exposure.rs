@@ -1,7 +1,7 @@
 //! Routes, Ingresses and HTTPRoutes.
 
 use anyhow::Result;
-use e2e::toolchain::condition;
+use e2e::condition;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -59,6 +59,7 @@ async fn hosts_bring_ingresses_which_go_with_them() -> Result<()> {
         let timeout = ingress["metadata"]["annotations"].get("example.com/timeout");
         assert_eq!(timeout.is_some(), name == "api");
     }
+    site.wait_for_health("east", "ClusterReady").await?;
     site.wait_for_health("west", "ClusterReady").await?;
     operator.audit().wait_until_quiet().await?;
     assert_eq!(operator.writes_after_restart(3).await?, []);

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use e2e::{
-    toolchain::{ACCESS, Member, condition, kubeconfig_secret, put},
+    condition,
+    toolchain::{ACCESS, Member, kubeconfig_secret, put},
     until,
 };
 use kube::api::{Patch, PatchParams};
@@ -107,6 +108,9 @@ async fn new_credentials_are_used_at_once_and_lost_ones_are_dropped() -> Result<
     let subjects = json!({"subjects": [{"kind": "ServiceAccount", "name": "default"}]});
     let bindings = namespace.dynamic(ROLE_BINDING.0, ROLE_BINDING.1)?;
     bindings.patch(ACCESS, &PatchParams::default(), &Patch::Merge(subjects)).await?;
+    let who = format!("--as=system:serviceaccount:{}:default", namespace.name());
+    let ask = ["auth", "can-i", "update", "memberoperatorconfigs", &who];
+    e2e::eventually("the new binding", async || namespace.kubectl(&ask).await).await?;
     site.set_default("second").await?;
     let config = site.wait_for_error("east", "forbidden").await?;
     assert_eq!(member_status(&config, "east")["state"], "Rejected");

@@ -1,7 +1,7 @@
 //! A ToolchainCluster's status.
 
 use anyhow::{Result, ensure};
-use e2e::{eventually, toolchain::condition, until};
+use e2e::{condition, eventually, until};
 use serde_json::{Value, json};
 
 use crate::support::*;

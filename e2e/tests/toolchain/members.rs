@@ -1,7 +1,10 @@
 //! What each member is given, and how it is kept so.
 
 use anyhow::Result;
-use e2e::toolchain::{CONFIG, condition, put, toolchain_config};
+use e2e::{
+    condition,
+    toolchain::{CONFIG, put, toolchain_config},
+};
 use kube::api::DeleteParams;
 use serde_json::{Value, json};
 

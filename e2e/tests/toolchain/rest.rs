@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use e2e::{
-    Audit, Operator,
-    toolchain::{Member, condition, kubeconfig_secret, put},
+    Audit, Operator, condition,
+    toolchain::{Member, kubeconfig_secret, put},
     until,
 };
 use serde_json::{Value, json};
@@ -113,6 +113,9 @@ async fn a_hundred_members_are_synced_and_then_left_alone() -> Result<()> {
         current.count() == members.len() && condition(config, "SyncComplete")["status"] == "True"
     })
     .await?;
+    for name in members[2..].iter().map(|it| it.namespace.name()).chain(["east", "west"]) {
+        site.wait_for_health(name, "ClusterReady").await?;
+    }
     operator.audit().wait_until_quiet().await?;
 
     let on_members = [planes.east.audit().since_now(), planes.west.audit().since_now()];

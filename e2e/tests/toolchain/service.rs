@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use e2e::{
-    set_deployment_status,
-    toolchain::{CONFIG, OPERATOR, condition},
+    condition, set_deployment_status,
+    toolchain::{CONFIG, OPERATOR},
     until,
 };
 use k8s_openapi::api::core::v1::Pod;

@@ -1,10 +1,7 @@
 //! A user's own template, from the chart's value to the cluster.
 
 use anyhow::Result;
-use e2e::{
-    Operator,
-    toolchain::{OPERATOR, condition},
-};
+use e2e::{Operator, condition, toolchain::OPERATOR};
 use serde_json::{Value, json};
 
 use crate::support::*;

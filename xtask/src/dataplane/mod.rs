@@ -14,7 +14,7 @@ mod suite;
 use std::{cell::RefCell, path::Path};
 
 use anyhow::Result;
-use e2e::dataplane::Foreign;
+use e2e::{condition, dataplane::Foreign};
 use k8s_openapi::api::core::v1::Secret;
 use serde_json::{Value, json};
 
@@ -126,9 +126,4 @@ fn is_observed(resource: &Value) -> bool {
 
 fn is_set_up(node_set: &Value) -> bool {
     is_observed(node_set) && condition(node_set, "SetupReady")["status"] == "True"
-}
-
-fn condition<'a>(resource: &'a Value, kind: &str) -> &'a Value {
-    let conditions = items(&resource["status"]["conditions"]);
-    conditions.iter().find(|condition| condition["type"] == kind).unwrap_or(&Value::Null)
 }

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, ensure};
 use e2e::{
     Namespace,
     cloudflare::{Cloudflare, Plan, TOKEN, Zone},
-    toolchain::{condition, put},
+    condition,
+    toolchain::put,
 };
 use k8s_openapi::api::core::v1::{Pod, Secret};
 use kube::ResourceExt;

@@ -1,17 +1,16 @@
 //! The image of `runner/Dockerfile`, assembled from this machine's Python and OpenSSH.
 
 use std::{
-    fs::{self, File},
+    fs,
     path::{Path, PathBuf},
     process::Command,
 };
 
-use anyhow::{Context, Result};
-use e2e::{cargo, process, programs};
+use anyhow::Result;
+use e2e::{cargo, process};
 use serde_json::json;
 
 use super::{
-    cluster::command,
     images::PYTHON,
     layer::{Layer, LayerBuilder, write_image},
 };
@@ -20,7 +19,9 @@ use crate::python::Environment;
 const IMAGE: &str = concat!("dataplane-runner:", env!("CARGO_PKG_VERSION"));
 
 pub async fn assemble(folder: &Path, shell: &Layer, python: &Layer) -> Result<PathBuf> {
-    let packages = install_packages().await.context("installing the runner's packages")?;
+    let requirements = source().join("requirements.txt");
+    let packages =
+        Environment::for_image("dataplane-runner", PYTHON, &requirements).await?.into_folder();
     let mut own = LayerBuilder::new();
     // Its scripts name their interpreter's path, so it can't move to /opt.
     own.tree(&packages)?;
@@ -35,26 +36,6 @@ pub async fn assemble(folder: &Path, shell: &Layer, python: &Layer) -> Result<Pa
     let path = format!("PATH={}/bin:/usr/bin:/bin", packages.display());
     let config = json!({"Entrypoint": ["python3", "/opt/entrypoint.py"], "Env": [path]});
     write_image(folder, IMAGE, &[shell, python, &own.finish()?], config)
-}
-
-/// Unlike an [`Environment`], this is for the Python that goes into the image, and has bytecode.
-async fn install_packages() -> Result<PathBuf> {
-    let folder = programs::cache_folder()?.with_file_name("dataplane-runner");
-    fs::create_dir_all(&folder)?;
-    let lock = File::create(folder.with_extension("lock"))?;
-    lock.lock()?;
-    let requirements = source().join("requirements.txt");
-    let version = process::run(command(PYTHON, &["--version"]), "").await?;
-    let (mark, wanted) = (folder.join("installed"), version + &fs::read_to_string(&requirements)?);
-    if fs::read_to_string(&mark).ok().as_ref() != Some(&wanted) {
-        process::run(command(PYTHON, &["-m", "venv", "--clear", &folder.to_string_lossy()]), "")
-            .await?;
-        let mut pip = Command::new(folder.join("bin/pip"));
-        pip.args(["install", "--quiet", "--requirement"]).arg(requirements);
-        process::run(pip, "").await?;
-        fs::write(mark, wanted)?;
-    }
-    Ok(folder)
 }
 
 /// The entry point's linter, type checker and unit tests.

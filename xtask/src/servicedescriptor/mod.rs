@@ -12,8 +12,8 @@ use std::{
 
 use anyhow::Result;
 use e2e::{
-    ControlPlane,
-    servicedescriptor::{KIND, condition, message},
+    ControlPlane, condition,
+    servicedescriptor::{KIND, message},
 };
 use k8s_openapi::api::core::v1::Secret;
 use serde_json::{Value, json};

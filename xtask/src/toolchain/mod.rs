@@ -10,8 +10,8 @@ use std::{fs, path::Path};
 
 use anyhow::{Result, ensure};
 use e2e::{
-    Audit, Chart, ControlPlane, Namespace, Release, manifest,
-    toolchain::{self, condition},
+    Audit, Chart, ControlPlane, Namespace, Release, condition, manifest,
+    toolchain::{self},
 };
 use serde_json::{Value, json};
 

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use e2e::{
-    ControlPlane, Namespace, eventually, manifest,
-    toolchain::{API_VERSION, CONFIG, Member, condition},
+    ControlPlane, Namespace, condition, eventually, manifest,
+    toolchain::{API_VERSION, CONFIG, Member},
 };
 use kube::api::PostParams;
 use serde_json::{Value, json};

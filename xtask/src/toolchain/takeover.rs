@@ -4,9 +4,8 @@ use std::{path::Path, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use e2e::{
-    Chart, ControlPlane, Namespace, OperatorCommand, eventually, manifest,
-    toolchain::{Member, condition},
-    until,
+    Chart, ControlPlane, Namespace, OperatorCommand, condition, eventually, manifest,
+    toolchain::Member, until,
 };
 use serde_json::{Value, json};
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+pub use e2e::condition;
 use k8s_openapi::ByteString;
 use serde_json::Value;
 
@@ -23,10 +24,6 @@ pub fn keys(map: &Value) -> Vec<&str> {
 /// The item whose `field` is `wanted`, or null.
 pub fn item<'a>(list: &'a Value, field: &str, wanted: &str) -> &'a Value {
     items(list).iter().find(|item| item[field] == wanted).unwrap_or(&Value::Null)
-}
-
-pub fn condition<'a>(object: &'a Value, kind: &str) -> &'a Value {
-    item(&object["status"]["conditions"], "type", kind)
 }
 
 /// One of a Deployment's conditions for one NodeSet.

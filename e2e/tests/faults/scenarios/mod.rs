@@ -7,7 +7,7 @@ mod servicedescriptor;
 mod toolchain;
 
 use anyhow::Result;
-use e2e::{Namespace, proxy::Proxy, toolchain::condition};
+use e2e::{Namespace, condition, proxy::Proxy};
 use fastrand::Rng;
 use k8s_openapi::ByteString;
 use operator_runtime::{async_trait, json::merge};

@@ -12,7 +12,7 @@ use e2e::{Audit, process};
 
 pub use self::{
     access::{Grant, lease_rules, operator_rules, reader_rules, without},
-    metrics::{metric, pass_again, wait_for_metric},
+    metrics::{pass_again, wait_for_metric},
     objects::{container, message, reason},
     site::{Site, WIDGET_CRD, sample_crd},
 };

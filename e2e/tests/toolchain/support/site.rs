@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use e2e::{
-    Chart, ControlPlane, Namespace, Operator, OperatorCommand, Release,
-    toolchain::{CONFIG, Member, OPERATOR, condition, put, toolchain_config},
+    Chart, ControlPlane, Namespace, Operator, OperatorCommand, Release, condition,
+    toolchain::{CONFIG, Member, OPERATOR, put, toolchain_config},
     until,
 };
 use k8s_openapi::api::core::v1::Event;

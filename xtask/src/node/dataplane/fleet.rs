@@ -1,10 +1,7 @@
 //! One case's NodeSet over the two hosts, and what its playbooks leave there.
 
 use anyhow::{Context, Result, ensure};
-use e2e::{
-    Namespace,
-    toolchain::{condition, put},
-};
+use e2e::{Namespace, condition, toolchain::put};
 use serde_json::{Value, json};
 
 use super::hosts::{HOSTS, Hosts, KEY_SECRET};

@@ -4,10 +4,7 @@ mod fleet;
 pub mod hosts;
 
 use anyhow::{Result, ensure};
-use e2e::{
-    Authority, Namespace,
-    toolchain::{condition, put},
-};
+use e2e::{Authority, Namespace, condition, toolchain::put};
 use k8s_openapi::api::core::v1::Pod;
 use kube::{ResourceExt, api::DeleteParams};
 use serde_json::{Value, json};
