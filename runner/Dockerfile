@@ -1,4 +1,4 @@
-# The image of dataplane-operator's Jobs in standalone mode. Build it from this folder:
+# The image of dataplane-operator's Jobs in standalone mode. Build it from the repository's root:
 #   docker build --tag dataplane-runner:0.1.0 runner
 # xtask/src/node/runner.rs assembles the same files for the tests: change both together.
 FROM debian:12-slim AS packages
