@@ -45,7 +45,7 @@ impl Group {
 
     /// Lets the group run at the same time as neighbours of its name that allow it too.
     ///
-    /// The confirmations that it begins with are read side by side, and then the owner's.
+    /// The confirmations that it begins with are read side by side, the owner's last.
     #[must_use]
     pub fn abreast(self) -> Self {
         Self { is_abreast: true, ..self }

@@ -14,7 +14,7 @@ use serde_json::json;
 
 pub use self::{
     figures::{figure, growth, megabytes, percentiles, section},
-    timing::time_until,
+    timing::{time_until, until_creates_are_prompt},
 };
 use crate::operators::Operator;
 

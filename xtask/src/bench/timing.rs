@@ -6,11 +6,13 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
+use e2e::eventually;
 use futures::TryStreamExt;
 use kube::{
     Api,
-    api::{DynamicObject, ListParams, WatchEvent, WatchParams},
+    api::{DynamicObject, ListParams, PostParams, WatchEvent, WatchParams},
 };
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 /// The time from the start of `act` until a watch has seen an object for which `is_done` holds.
@@ -42,4 +44,17 @@ pub async fn time_until<T>(
             }
         }
     }
+}
+
+/// The server holds back each create for 2 s while its CRD is new.
+pub async fn until_creates_are_prompt(api: &Api<DynamicObject>, trial: &Value) -> Result<()> {
+    let (dry_run, trial) =
+        (PostParams { dry_run: true, ..Default::default() }, DynamicObject::deserialize(trial)?);
+    eventually("creates to be prompt", async || {
+        let start = Instant::now();
+        api.create(&dry_run, &trial).await?;
+        ensure!(start.elapsed() < Duration::from_secs(1), "that took {:?}", start.elapsed());
+        Ok(())
+    })
+    .await
 }

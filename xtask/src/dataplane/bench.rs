@@ -20,7 +20,10 @@ use super::{
     standalone,
 };
 use crate::{
-    bench::{Bench, figure, growth, megabytes, percentiles, section, time_until},
+    bench::{
+        Bench, figure, growth, megabytes, percentiles, section, time_until,
+        until_creates_are_prompt,
+    },
     objects::{self, text},
     operators::Operator,
     stage::Placed,
@@ -68,6 +71,7 @@ async fn large_node_set(site: Site, hosts: usize) -> Result<Duration> {
             json!(networks.map(|name| json!({"name": name, "subnetName": "subnet1"})));
     }
     let node_sets = namespace.dynamic(API_VERSION, NODE_SET)?;
+    until_creates_are_prompt(&node_sets, &manifests::node_set("trial", 0..1, &[])).await?;
     let cost = Cost::from_now(&site)?;
     let create = async || manifests::put(&namespace, &node_set).await;
     let (time, ()) = time_until(&node_sets, LIMIT, create, is_set_up).await?;
@@ -107,6 +111,8 @@ async fn handovers(mut site: Site) -> Result<()> {
 
     let (mut gaps, mut plain) = (Vec::new(), Vec::new());
     for name in known.clone().iter().take(HANDOVERS) {
+        // A watch has used up the connection, and the write must not pay for a new one.
+        jobs.get(name).await?;
         site.process.audit().wait_until_quiet().await?;
         let mut map = ConfigMap::default();
         map.metadata.name = Some(name.clone());

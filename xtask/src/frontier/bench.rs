@@ -16,7 +16,7 @@ use crate::{
     bench::{
         Bench,
         cold::{self, Workload, Write},
-        figure, megabytes, percentiles, section, time_until,
+        figure, megabytes, percentiles, section, time_until, until_creates_are_prompt,
     },
     objects::{self, text},
     stage::{self, Placed},
@@ -110,6 +110,7 @@ async fn handovers(bench: &Bench) -> Result<()> {
     let gateways = plane.namespace("two").await?.dynamic(API_VERSION, KIND)?;
     let (mut leader, mut times) = (command.start().await?, Vec::new());
     leader.wait_for_log("became the leader").await?;
+    until_creates_are_prompt(&gateways, &plain_gateway("trial")).await?;
     for round in 0..HANDOVERS {
         let (standby, name) = (command.start().await?, format!("edge-{round}"));
         let hand_over = async || {

@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use futures::{StreamExt, stream};
+use futures::{StreamExt, TryStreamExt, stream};
 use k8s_openapi::api::batch::v1::Job;
 use k8s_openapi::api::coordination::v1::Lease;
 use k8s_openapi::api::core::v1::Pod;
@@ -80,7 +80,7 @@ impl Reconciler for Deployments {
         };
         observe_others(run, reader, &mut seen)?;
         seen.summaries =
-            read_summaries(reader, deployment::jobs_lacking_a_summary(run, &seen.jobs)).await;
+            read_summaries(reader, deployment::jobs_lacking_a_summary(run, &seen.jobs)).await?;
 
         let Needs { sources, bundles, attachments } = deployment::needs(run, &seen);
         seen.around.sources = read_sources(reader, sources.into_iter().collect()).await?;
@@ -110,17 +110,20 @@ impl Reconciler for Deployments {
     }
 }
 
-async fn read_summaries(reader: &Reader<'_>, jobs: Vec<&str>) -> BTreeMap<String, Summary> {
+/// A Job is only looked at until its outcome is stored, so a read that fails must be repeated.
+async fn read_summaries(
+    reader: &Reader<'_>,
+    jobs: Vec<&str>,
+) -> Result<BTreeMap<String, Summary>, Problem> {
     let mut reads = Vec::new();
     for job in jobs {
         reads.push(async move {
-            // A summary is only detail, so being unable to read it stops nothing.
-            let pods = reader.labelled::<Pod>("batch.kubernetes.io/job-name", job).await;
-            Some((job.to_owned(), deployment::summary_of(pods.ok()?)?))
+            let pods = reader.labelled::<Pod>("batch.kubernetes.io/job-name", job).await?;
+            Ok::<_, Problem>(deployment::summary_of(pods).map(|it| (job.to_owned(), it)))
         });
     }
-    let found: Vec<_> = stream::iter(reads).buffer_unordered(READS_AT_ONCE).collect().await;
-    found.into_iter().flatten().collect()
+    let found: Vec<_> = stream::iter(reads).buffer_unordered(READS_AT_ONCE).try_collect().await?;
+    Ok(found.into_iter().flatten().collect())
 }
 
 fn member(name: &str, reader: &Reader) -> Result<Member, Problem> {

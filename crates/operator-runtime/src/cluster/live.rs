@@ -94,13 +94,11 @@ impl LiveServer {
     }
 
     pub fn new(mut config: Config, identity: &Identity) -> anyhow::Result<Self> {
-        // kube's own retries could send a write long after the Lease is lost.
-        config.default_retry = false;
         let agent = format!("{}/{}", identity.name, identity.version);
         config.headers.push((USER_AGENT, HeaderValue::try_from(agent)?));
         let host = config.cluster_url.authority().map(ToString::to_string).unwrap_or_default();
         Ok(Self {
-            client: Client::try_from(config).context("could not set up the API client")?,
+            client: super::client::new(config).context("could not set up the API client")?,
             field_manager: identity.field_manager,
             fallback: identity.fallback,
             fence: Arc::default(),
@@ -233,6 +231,15 @@ impl Server for LiveServer {
         match self.send_json(Method::GET, url_of(key), JSON, Vec::new()).await {
             Err(error) if error.code == ApiError::NOT_FOUND => Ok(None),
             reply => reply.map(Some),
+        }
+    }
+
+    async fn read_metadata(&self, key: &Key) -> Result<Option<Object>, ApiError> {
+        let collection = kube::core::Request::new(key.kind.path(Some(&key.namespace)));
+        let request = collection.get_metadata(&key.name, &Default::default());
+        match self.send(request.map_err(unsendable)?).await {
+            Err(error) if error.code == ApiError::NOT_FOUND => Ok(None),
+            reply => Object::new(key.kind, &reply?).map(Some),
         }
     }
 

@@ -105,6 +105,9 @@ impl References {
     pub fn touch(&self, old: Option<&Object>, new: Option<&Object>) {
         let spec = |object: &Object| (object.uid.clone(), object.generation, object.is_terminating);
         let has_new_spec = old.map(spec) != new.map(spec);
+        if self.state.lock().entries.is_empty() {
+            return;
+        }
         for Object { key, controller, .. } in old.into_iter().chain(new) {
             let whole = key.beside(key.kind, "");
             let interests = [

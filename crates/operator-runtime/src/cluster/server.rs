@@ -35,6 +35,11 @@ pub(crate) trait Server: Send + Sync {
         None
     }
 
+    /// As [`read`](Self::read), but the object may lack all else.
+    async fn read_metadata(&self, key: &Key) -> Result<Option<Object>, ApiError> {
+        self.read(key).await
+    }
+
     async fn read(&self, key: &Key) -> Result<Option<Object>, ApiError> {
         self.get(key).await?.map(|text| Object::new(key.kind, &text)).transpose()
     }

@@ -15,7 +15,7 @@ use crate::cluster::object::{Key, Object};
 use crate::cluster::referrers::Target;
 use crate::cluster::server::{ApiError, NAME_FIELD, Write};
 use crate::operator::Assembly;
-use crate::pass::Context;
+use crate::pass::{Context, Turn};
 use crate::{MANAGED_BY_LABEL, Mode, Outside, Preview, Problem, json};
 
 /// Each turn lets one more stage of children become ready.
@@ -63,7 +63,7 @@ pub(super) async fn run(
         context.previews.lock().clear();
         for key in context.cache.reconciled_keys() {
             let Some(controller) = operator.controller_of(key.kind) else { continue };
-            let end = controller.pass(&context, &key, false).await;
+            let end = controller.pass(&context, &key, Turn::default()).await;
             has_moved |= end.has_moved;
             has_moved |= make_children_ready(operator, &context, &key).await?;
             objects.push((key, end.problems));

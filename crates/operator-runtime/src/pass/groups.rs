@@ -78,8 +78,8 @@ impl Writer<'_> {
         results
     }
 
-    /// Makes the reads that the groups begin with side by side, each once. Those of the owner wait
-    /// for the others. One that disappoints is left for its group to repeat and to act on.
+    /// Makes the reads that the groups begin with side by side, each once. The owner's is sent
+    /// last. One that disappoints is left for its group to repeat and to act on.
     async fn confirm_ahead(&mut self, groups: &[&Group]) {
         let mut wanted = BTreeSet::new();
         for group in groups {
@@ -88,19 +88,17 @@ impl Writer<'_> {
                 _ => None,
             }));
         }
-        let (last, first): (Vec<_>, Vec<_>) =
-            wanted.into_iter().partition(|(key, _)| **key == self.owner.key);
-        for stage in [first, last] {
-            let (server, mut reads) = (&self.context.server, Vec::new());
-            for (key, state) in stage {
-                reads.push(async move {
-                    let live = server.read(key).await.ok()?;
-                    super::others::is_as_expected(live.as_ref(), state)
-                        .then(|| (key.clone(), state.clone()))
-                });
-            }
-            let confirmed: Vec<_> = stream::iter(reads).buffer_unordered(AT_ONCE).collect().await;
-            self.confirmed.extend(confirmed.into_iter().flatten());
+        let mut wanted = Vec::from_iter(wanted);
+        wanted.sort_by_key(|(key, _)| **key == self.owner.key);
+        let (server, mut reads) = (&self.context.server, Vec::new());
+        for (key, state) in wanted {
+            reads.push(async move {
+                let live = server.read_metadata(key).await.ok()?;
+                super::others::is_as_expected(live.as_ref(), state)
+                    .then(|| (key.clone(), state.clone()))
+            });
         }
+        let confirmed: Vec<_> = stream::iter(reads).buffer_unordered(AT_ONCE).collect().await;
+        self.confirmed.extend(confirmed.into_iter().flatten());
     }
 }

@@ -53,6 +53,16 @@ pub(crate) struct Context {
     pub previews: Mutex<Vec<Preview>>,
 }
 
+/// What a pass is told by its scheduler.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Turn {
+    /// After a failed pass, names are checked by a read before they are created.
+    pub is_retry: bool,
+    /// Others wait in line, so a status that only says "under way" may wait for the next turn. By
+    /// then it is often out of date, and its write is saved.
+    pub may_defer_status: bool,
+}
+
 /// What a pass leaves for its scheduler.
 #[derive(Default)]
 pub(crate) struct PassEnd {
@@ -67,6 +77,7 @@ pub(crate) struct PassEnd {
     pub look_again: Option<Duration>,
     /// There was no plan, so the gauges may lack certificates that are still in use.
     pub halted: bool,
+    pub has_deferred_status: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -80,8 +91,7 @@ pub(crate) struct Gauges {
 /// A [`Reconciler`] with its types erased.
 #[async_trait]
 pub(crate) trait Controller: Send + Sync {
-    /// After a failed pass, `is_retry` has names checked by a read before they are created.
-    async fn pass(&self, context: &Context, key: &Key, is_retry: bool) -> PassEnd;
+    async fn pass(&self, context: &Context, key: &Key, turn: Turn) -> PassEnd;
 
     fn drop_state(&self, context: &Context, key: &Key);
 }
@@ -93,7 +103,7 @@ impl<R: Reconciler> Controller for R {
         self.forget(&key.namespace, &key.name);
     }
 
-    async fn pass(&self, context: &Context, key: &Key, is_retry: bool) -> PassEnd {
+    async fn pass(&self, context: &Context, key: &Key, turn: Turn) -> PassEnd {
         let mut end = PassEnd::default();
         if let Some(finalizer) = R::CHILD_FINALIZER {
             let released = holds::release_abandoned(context, key, finalizer);
@@ -109,7 +119,7 @@ impl<R: Reconciler> Controller for R {
             self.drop_state(context, key);
             return end;
         };
-        let mut writer = Writer::new(context, owner, is_retry);
+        let mut writer = Writer::new(context, owner, turn.is_retry);
         let settled = AssertUnwindSafe(settle(self, &mut writer)).catch_unwind();
         let outcome = match tokio::time::timeout(context.deadline, settled).await {
             Ok(Ok(Ok(Some(outcome)))) => outcome,
@@ -150,7 +160,9 @@ impl<R: Reconciler> Controller for R {
             previous => previous.unwrap_or(None),
         };
         let report = self.report(Subject { meta, status: previous, now: now() }, outcome);
-        if !report.is_untouched {
+        let is_under_way = end.wrote_at.is_some() && end.problems.is_empty() && !report.ready;
+        end.has_deferred_status = turn.may_defer_status && is_under_way && report.events.is_empty();
+        if !report.is_untouched && !end.has_deferred_status {
             let new_status = crate::json::of(&report.status);
             let published = status::publish(&writer, old_status, new_status, report.events);
             match tokio::time::timeout(context.deadline, published).await {
@@ -163,7 +175,8 @@ impl<R: Reconciler> Controller for R {
         }
         let _ = tokio::time::timeout(context.deadline, record_all(&writer, report.notices)).await;
         let until = |at| Timestamp::now().duration_until(at).try_into().unwrap_or_default();
-        let follows = (R::RECORDS_PROGRESS && end.has_moved).then_some(Duration::ZERO);
+        let follows = (R::RECORDS_PROGRESS && end.has_moved) || end.has_deferred_status;
+        let follows = follows.then_some(Duration::ZERO);
         end.look_again = follows.or(report.recheck_at.map(until));
         let (ready, certificates, values) = (report.ready, report.certificates, report.gauges);
         end.gauges = Some(Gauges { values, ready, phase: report.phase, certificates });

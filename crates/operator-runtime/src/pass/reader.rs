@@ -204,13 +204,20 @@ impl<'a> Reader<'a> {
     }
 
     /// A live list of the objects with one value of the label by which their kind is watched.
+    ///
+    /// They only add detail, so a role that leaves them out gives none.
     pub async fn labelled<K: KubeObject>(
         &self,
         label: &str,
         value: &str,
     ) -> Result<Vec<K>, Problem> {
         self.register(Interest::Labelled(self.key::<K>(value)));
-        self.list(Kind::of::<K>(), Some((label, value))).await?.iter().map(Object::parse).collect()
+        let (kind, namespace) = (Kind::of::<K>(), Some(&*self.owner.key.namespace));
+        match self.context.server.list(kind, namespace, Some((label, value))).await {
+            Ok(objects) => objects.iter().map(Object::parse).collect(),
+            Err(error) if error.code == ApiError::FORBIDDEN => Ok(Vec::new()),
+            Err(error) => Err(error.into_problem(format_args!("list {}", kind.plural))),
+        }
     }
 
     /// A live list of the objects of a kind that others control. Their changes wake nothing.

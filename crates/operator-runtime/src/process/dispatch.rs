@@ -20,13 +20,16 @@ use super::watches::Synced;
 use crate::cli::Timers;
 use crate::cluster::object::Key;
 use crate::operator::Assembly;
-use crate::pass::{Context, Gauges, PassEnd};
+use crate::pass::{Context, Gauges, PassEnd, Turn};
 use crate::{Problem, Remedy};
 
 /// So many writing passes in a row, with no edit of the object, mean that we are in a fight.
 const CONTENTION_STREAK: u32 = 50;
 /// A quiet time of this length ends a streak.
 const CONTENTION_GAP: Duration = Duration::from_secs(5);
+
+/// However long the line, an object's status waits for no more turns than this.
+const DEFERRAL_LIMIT: u8 = 2;
 
 pub(super) struct Dispatcher {
     worker: Arc<Worker>,
@@ -48,6 +51,7 @@ struct History {
     problems: Vec<Problem>,
     failures: u32,
     streak: u32,
+    deferrals: u8,
     last_write: Option<(i64, Instant)>,
 }
 
@@ -119,7 +123,7 @@ impl Worker {
             sleep(self.timers.contention_delay.min(self.timers.pass_timeout / 2)).await;
         }
         let started = self.metrics.pass_started(key.kind);
-        let pass = controller.pass(&self.context, &key, !history.problems.is_empty());
+        let pass = controller.pass(&self.context, &key, history.turn(self.queue.has_line()));
         let end = AssertUnwindSafe(pass).catch_unwind().await.unwrap_or_else(|_| PassEnd {
             problems: vec![Problem::transient("the operator hit a bug")],
             gauges: Some(Gauges::default()),
@@ -139,6 +143,11 @@ impl Worker {
 }
 
 impl History {
+    fn turn(&self, do_others_wait: bool) -> Turn {
+        let may_defer_status = do_others_wait && self.deferrals < DEFERRAL_LIMIT;
+        Turn { is_retry: !self.problems.is_empty(), may_defer_status }
+    }
+
     fn is_contended(&self) -> bool {
         let is_recent = |(_, at): (i64, Instant)| at.elapsed() < CONTENTION_GAP;
         self.streak >= CONTENTION_STREAK && self.last_write.is_some_and(is_recent)
@@ -149,6 +158,7 @@ impl History {
             warn!("{problem}");
         }
         self.problems.clone_from(&end.problems);
+        self.deferrals = if end.has_deferred_status { self.deferrals + 1 } else { 0 };
         if let Some(generation) = end.wrote_at {
             let goes_on =
                 |(last, at): (i64, Instant)| last == generation && at.elapsed() < CONTENTION_GAP;
@@ -221,6 +231,18 @@ mod tests {
         };
         assert!((3000..=3600).contains(&delay(3600).unwrap().as_secs()));
         assert_eq!(delay(-1), None);
+    }
+
+    #[test]
+    fn a_status_is_deferred_only_while_others_wait_and_not_for_good() {
+        let (timers, mut history) = (timers(), History::default());
+        assert!(!history.turn(false).may_defer_status);
+        let turns = [(); 4].map(|()| {
+            let has_deferred_status = history.turn(true).may_defer_status;
+            history.next_delay(&PassEnd { has_deferred_status, ..ended(&[]) }, &timers);
+            has_deferred_status
+        });
+        assert_eq!(turns, [true, true, false, true]);
     }
 
     #[test]

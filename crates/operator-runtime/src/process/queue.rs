@@ -98,6 +98,10 @@ impl Queue {
         }
     }
 
+    pub fn has_line(&self) -> bool {
+        !self.state.lock().line.is_empty()
+    }
+
     /// An object whose pass has run for longer than `limit`.
     pub fn stalled(&self, limit: Duration) -> Option<Key> {
         let is_stalled = |place: &Place| matches!(place, Place::Running { since, .. } if since.elapsed() > limit);

@@ -4,6 +4,7 @@
 //! others not at all.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Observed, job};
@@ -11,9 +12,11 @@ use crate::api::Deployment;
 
 /// Whether the service has been run as a global one, if its Jobs tell.
 pub fn began_globally(deployment: &Deployment, seen: &Observed, service: &str) -> Option<bool> {
+    let jobs = seen.jobs.iter().filter(|job| job.service() == service);
+    let jobs: BTreeSet<_> = jobs.map(|job| job.name()).collect();
     let exists = |name: String| {
         deployment.status.iter().any(|status| status.job_hashes.contains_key(&name))
-            || seen.jobs.iter().any(|job| job.service() == service && job.name() == name)
+            || jobs.contains(name.as_str())
     };
     let own = deployment.name();
     let globally = exists(job::name(service, own, None, None));
