@@ -1,5 +1,7 @@
 //! What a pure decision hands to the runtime.
 
+use std::sync::Arc;
+
 use kube::ResourceExt;
 use kube::core::ObjectMeta;
 use kube_builders::Digest;
@@ -77,25 +79,35 @@ fn key_of<K: KubeObject>(object: &K) -> Key {
 pub struct Wanted {
     pub(crate) kind: Kind,
     pub(crate) name: String,
-    pub(crate) body: Value,
+    /// As text, since most plans only compare its digest.
+    body: Arc<str>,
     pub(crate) digest: String,
     pub(crate) first_choice: Option<Value>,
 }
 
 impl Wanted {
     pub fn new<K: KubeObject>(object: &K) -> Self {
-        Self::untyped(Kind::of::<K>(), json::of(object))
+        Self::of_text(Kind::of::<K>(), object.name_any(), json::text(object))
     }
 
     /// For a kind that may have no type here. `body` is a map, and so is its `metadata`.
     pub fn untyped(kind: Kind, mut body: Value) -> Self {
         let name = body["metadata"]["name"].as_str().unwrap_or_default().into();
-        body["apiVersion"] = kind.api_version.into();
-        body["kind"] = kind.name.into();
         body.sort_all_objects();
-        let mut digest = Digest::new().add(json::text(&body)).finish();
+        Self::of_text(kind, name, json::text(&body))
+    }
+
+    fn of_text(kind: Kind, name: String, body: String) -> Self {
+        let mut digest = Digest::new().add(&body).finish();
         digest.truncate(32);
-        Self { kind, name, body, digest, first_choice: None }
+        Self { kind, name, body: body.into(), digest, first_choice: None }
+    }
+
+    pub(crate) fn body(&self) -> Value {
+        let mut body: Value = serde_json::from_str(&self.body).unwrap_or_default();
+        body["apiVersion"] = self.kind.api_version.into();
+        body["kind"] = self.kind.name.into();
+        body
     }
 
     /// Sends `variant` instead whenever a write is due, unless the server refuses it.
@@ -113,7 +125,7 @@ impl Wanted {
 
     /// Whether each field that this sets has that value in `live`.
     pub fn holds_in(&self, live: &Value) -> bool {
-        json::covers(live, &self.body)
+        json::covers(live, &self.body())
     }
 
     /// Whether this very object is what was last applied to `live`.
@@ -234,7 +246,7 @@ impl Step {
         else {
             return None;
         };
-        let body = wanted.first_choice.as_ref().unwrap_or(&wanted.body);
+        let body = wanted.first_choice.clone().unwrap_or_else(|| wanted.body());
         K::deserialize(body).ok().filter(|_| wanted.kind == Kind::of::<K>())
     }
 

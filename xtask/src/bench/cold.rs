@@ -17,6 +17,8 @@ use super::{Bench, figure, growth, megabytes, section, time_until};
 use crate::{objects::text, stage};
 
 const PER_NAMESPACE: usize = 20;
+/// A run of seconds may catch a shared machine at its best or its worst.
+const SHORT_RUNS: usize = 3;
 const CONNECTIONS: usize = 16;
 
 pub type Write = Request<Vec<u8>>;
@@ -77,9 +79,8 @@ impl Site {
             workload.fill(&namespace, PER_NAMESPACE.min(count - done)).await.map(|()| namespace)
         };
         let first = fill(0).await?;
-        for done in (PER_NAMESPACE..count).step_by(PER_NAMESPACE) {
-            fill(done).await?;
-        }
+        let others = stream::iter((PER_NAMESPACE..count).step_by(PER_NAMESPACE)).map(fill);
+        others.buffer_unordered(4).try_for_each(|_| future::ok(())).await?;
         let kind =
             ApiResource::from_gvk(&W::API_VERSION.parse::<GroupVersion>()?.with_kind(W::KIND));
         let resources = Api::all_with(plane.client().await?, &kind);
@@ -105,32 +106,53 @@ impl Site {
 
 pub async fn measure<W: Workload>(bench: &Bench, workload: &W) -> Result<()> {
     let [small, large] = bench.sizes(W::SIZE);
-    growth([at_size(bench, workload, small).await?, at_size(bench, workload, large).await?]);
+    let small = at_size(bench, workload, small, SHORT_RUNS).await?;
+    growth([small, at_size(bench, workload, large, 1).await?]);
     Ok(())
 }
 
-/// Gives the CPU time.
-async fn at_size<W: Workload>(bench: &Bench, workload: &W, count: usize) -> Result<Duration> {
+/// Gives the CPU time. Times are the medians of the runs, and all else is of the last.
+async fn at_size<W: Workload>(
+    bench: &Bench,
+    workload: &W,
+    count: usize,
+    runs: usize,
+) -> Result<Duration> {
     section(format!("{count} {} from cold", W::PLURAL));
-    let floor = if bench.is_ours() { Some(floor(bench, workload, count).await?) } else { None };
-    let site = Site::new(bench, workload, count).await?;
-    let (time, mut process) = site.time_until_done::<W, _>(async || site.command.spawn()).await?;
-    let audit = process.audit();
-    audit.wait_until_quiet().await?;
+    let [mut floors, mut times, mut cpu_times] = <[Vec<Duration>; 3]>::default();
+    let (site, mut process) = loop {
+        if bench.is_ours() {
+            floors.push(floor(bench, workload, count).await?);
+        }
+        let site = Site::new(bench, workload, count).await?;
+        let (time, process) = site.time_until_done::<W, _>(async || site.command.spawn()).await?;
+        process.audit().wait_until_quiet().await?;
+        times.push(time);
+        cpu_times.push(process.cpu_time()?);
+        if times.len() == runs {
+            break (site, process);
+        }
+    };
 
+    let (time, cpu, audit) = (median(times), median(cpu_times), process.audit());
     figure("until all have converged", time);
-    if let Some(floor) = floor {
+    if bench.is_ours() {
+        let floor = median(floors);
         figure("the floor", floor);
         figure("the time, over the floor", time.div_duration_f64(floor));
     }
     figure("writes for each", audit.writes()?.len() as f64 / count as f64);
     figure("reads for each", audit.reads()?.len() as f64 / count as f64);
-    let cpu = process.cpu_time()?;
     figure("CPU time", cpu);
     figure("peak memory", megabytes(process.peak_resident_bytes()?));
     workload.reactions(bench, &site.first, &process).await?;
     figure("writes after a restart", process.writes_after_restart(count).await?.len());
     Ok(cpu)
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times.get(times.len() / 2).copied().unwrap_or_default()
 }
 
 /// The time of the least writes, sent with no operator but as its ServiceAccount.

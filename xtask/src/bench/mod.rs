@@ -106,7 +106,10 @@ pub async fn run(operators: &[&'static Operator], options: &Options) -> Result<(
             figures::begin(peer.is_some());
             bench.peer = peer;
             (operator.bench)(&bench).await?;
-            crowd::measure(&bench).await?;
+            // A peer may only watch Secrets once a resource names one, and would seem lean.
+            if bench.is_ours() {
+                crowd::measure(&bench).await?;
+            }
         }
     }
     Ok(())

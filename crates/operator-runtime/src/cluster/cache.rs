@@ -59,7 +59,7 @@ impl State {
         if let Some(owner) = &old.controller
             && let Some(siblings) = self.children.get_mut(&owner.uid)
         {
-            siblings.retain(|sibling| sibling.key != *key);
+            siblings.retain(|sibling| !Arc::ptr_eq(sibling, &old));
             if siblings.is_empty() {
                 self.children.remove(&owner.uid);
             }

@@ -17,8 +17,8 @@ pub fn of(object: &impl Serialize) -> Value {
     serde_json::to_value(object).unwrap_or_default()
 }
 
-/// As `to_string`, which goes through `fmt` and takes several times as long.
-pub(crate) fn text(value: &Value) -> String {
+/// As [`of`], as text. A `Value`'s own `to_string` goes through `fmt`, which is slower.
+pub(crate) fn text(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()
 }
 

@@ -41,7 +41,7 @@ impl Writer<'_> {
         if self.context.cache.get(&key).is_some() {
             return Ok(());
         }
-        let mut body = wanted.body.clone();
+        let mut body = wanted.body();
         body["metadata"]["namespace"] = json!(key.namespace);
         match self.write(&key, Write::Create, &body, None).await {
             // Another pass was quicker, and the watch is about to say so.

@@ -1,5 +1,6 @@
 //! Carrying out steps. Every write is conditional on the version that was planned from.
 
+use std::iter::once_with;
 use std::sync::Arc;
 
 use kube::core::ObjectMeta;
@@ -138,7 +139,7 @@ impl<'a> Writer<'a> {
     }
 
     async fn post(&mut self, key: &Key, wanted: &Wanted) -> Done {
-        match self.write(key, Write::Create, &self.marked(&wanted.body, wanted), None).await {
+        match self.write(key, Write::Create, &self.marked(wanted.body(), wanted), None).await {
             Ok(_) => Ok(()),
             Err(error) if error.code == ApiError::CONFLICT => Err(self.catch_up(key).await),
             Err(error) => Err(failed("create", key, error)),
@@ -170,7 +171,7 @@ impl<'a> Writer<'a> {
         if live.settled_for.get().is_some_and(|digest| **digest == wanted.digest) {
             return Ok(());
         }
-        if json::covers(&live.value(), &self.marked(&wanted.body, wanted)) {
+        if json::covers(&live.value(), &self.marked(wanted.body(), wanted)) {
             let _ = live.settled_for.set(wanted.digest.as_str().into());
             return Ok(());
         }
@@ -179,7 +180,7 @@ impl<'a> Writer<'a> {
         if result.as_ref().is_err_and(|error| error.code == ApiError::INVALID) {
             // An edit by hand can leave fields that clash with ours: a renumbered port of the
             // same name, or a probe of another type. A merge patch replaces their lists whole.
-            let body = pinned(self.marked(&wanted.body, wanted), &live);
+            let body = pinned(self.marked(wanted.body(), wanted), &live);
             if self.write(&key, Write::Merge, &body, Some(&live)).await.is_ok() {
                 result = Ok(());
             }
@@ -197,7 +198,7 @@ impl<'a> Writer<'a> {
         live: Option<&Object>,
     ) -> Result<(), ApiError> {
         let mut result = Ok(());
-        for choice in wanted.first_choice.iter().chain([&wanted.body]) {
+        for choice in wanted.first_choice.iter().cloned().chain(once_with(|| wanted.body())) {
             let mut body = self.marked(choice, wanted);
             match live {
                 Some(live) => body = pinned(body, live),
@@ -279,8 +280,7 @@ impl<'a> Writer<'a> {
     }
 
     /// `body` with its namespace, its owner and our marks.
-    fn marked(&self, body: &Value, wanted: &Wanted) -> Value {
-        let mut body = body.clone();
+    fn marked(&self, mut body: Value, wanted: &Wanted) -> Value {
         json::merge(&mut body, &self.marks());
         let meta = &mut body["metadata"];
         meta["namespace"] = json!(self.owner.key.namespace);
