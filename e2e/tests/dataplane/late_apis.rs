@@ -70,8 +70,8 @@ async fn a_refusal_to_list_reservations_takes_no_address_from_a_host() -> Result
     site.set_up("web").await?;
     let inventory = site.inventory("web").await?;
 
-    let role = site.namespace.kubectl(&["get", "role", crate::OPERATOR, "--output=json"]).await?;
-    site.namespace.apply(&role.replace("netconfigs", "others")).await?;
+    let roles = site.namespace.kubectl(&["get", "roles", "--output=json"]).await?;
+    site.namespace.apply(&roles.replace("netconfigs", "others")).await?;
     let who = format!("--as={}", site.command.identity().user());
     let may = async || {
         Ok(site.namespace.kubectl(&["auth", "can-i", "list", "netconfigs", &who]).await.is_ok())
