@@ -4,6 +4,7 @@ pub(crate) mod backoff;
 mod dispatch;
 pub(crate) mod fed;
 mod finalizers;
+mod history;
 mod http;
 pub(crate) mod leadership;
 mod logging;
