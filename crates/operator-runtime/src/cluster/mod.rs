@@ -10,6 +10,7 @@ pub(crate) mod index;
 pub(crate) mod leases;
 pub(crate) mod live;
 pub(crate) mod object;
+pub(crate) mod packed;
 pub(crate) mod parts;
 pub(crate) mod references;
 pub(crate) mod referrers;

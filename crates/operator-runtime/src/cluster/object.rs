@@ -1,4 +1,4 @@
-//! An object of any kind, kept as compact JSON.
+//! An object of any kind, kept as compressed JSON.
 //!
 //! That takes a fraction of the memory of the typed form, and one unreadable object can't break a
 //! list: typed parsing happens in the pass that needs it.
@@ -14,6 +14,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
+use super::packed::Packed;
 use super::parts::{Manager, Parts};
 use crate::model::key::Key;
 use crate::model::schema::UNSEEN_STATUS;
@@ -44,9 +45,9 @@ pub(crate) struct Object {
     /// The version that stood in for the kind's own, if one did.
     older_version: Option<Box<str>>,
     has_spec: bool,
-    /// How much of the end of `json` is status.
-    status_length: usize,
-    json: Box<str>,
+    /// See [`Parts::content`].
+    content: u64,
+    json: Packed,
 }
 
 #[derive(Deserialize)]
@@ -91,7 +92,8 @@ impl Object {
     }
 
     fn read(kind: Kind, text: &str) -> serde_json::Result<Self> {
-        let Parts { mut fields, metadata } = serde_json::from_str(text)?;
+        let parts: Parts = serde_json::from_str(text)?;
+        let (content, Parts { mut fields, metadata }) = (parts.content(), parts);
         let meta = to_raw_value(&metadata.fields)?;
         let header: Header = serde_json::from_str(meta.get())?;
         // Items of a list may lack these two. An older version that stood in is kept as it is.
@@ -106,7 +108,6 @@ impl Object {
         let controller = header.owner_references.into_iter().find(|o| o.controller == Some(true));
         let is_orphan = controller.is_none() && meta.get().contains(OWNER_ANNOTATION);
         let updaters = metadata.managers.into_iter().filter(Manager::is_updater);
-        let status = fields.last_key_value().filter(|(name, _)| *name == "status");
         Ok(Self {
             key: Key::new(kind, &header.namespace, &header.name),
             uid: header.uid.into(),
@@ -123,9 +124,8 @@ impl Object {
             settled_for: OnceLock::new(),
             older_version: (api_version != kind.api_version).then(|| api_version.into()),
             has_spec: fields.contains_key("spec"),
-            status_length: status.map_or(0, |(_, value)| value.get().len() + 1),
-            // A fresh copy, so that the growing buffer's spare room is given back whole.
-            json: serde_json::to_string(&fields)?.as_str().into(),
+            content,
+            json: Packed::new(kind, &serde_json::to_string(&fields)?),
         })
     }
 
@@ -163,18 +163,13 @@ impl Object {
         if earlier.uid == self.uid && earlier.is_orphaning() {
             self.is_orphaning.store(true, Ordering::Relaxed);
         }
+        // Only with a generation is status a subresource, and so never a part of what is wanted.
         if let Some(digest) = earlier.settled_for.get()
-            && self.content().is_some_and(|content| earlier.content() == Some(content))
+            && self.generation > 0
+            && self.content == earlier.content
         {
             let _ = self.settled_for.set(digest.clone());
         }
-    }
-
-    /// Its text around its version, up to its status. Only with a generation is status a
-    /// subresource, and so never a part of what is wanted.
-    fn content(&self) -> Option<(&str, &str)> {
-        let content = self.json.get(..self.json.len() - self.status_length)?;
-        content.split_once(&*self.version).filter(|_| self.generation > 0)
     }
 
     pub fn is_controlled_by(&self, owner: &Object) -> bool {
@@ -182,9 +177,10 @@ impl Object {
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Problem> {
-        let parsed = json::parse(&self.json).or_else(|cause| {
+        let text = self.json.text();
+        let parsed = json::parse(&text).or_else(|cause| {
             // As in Go, an absent spec is an empty one.
-            let rest = self.json.strip_prefix('{').filter(|_| !self.has_spec);
+            let rest = text.strip_prefix('{').filter(|_| !self.has_spec);
             rest.and_then(|rest| json::parse(&format!(r#"{{"spec":{{}},{rest}"#)).ok()).ok_or(cause)
         });
         parsed.map_err(|cause| {
@@ -215,7 +211,7 @@ impl Object {
             observed_generation: i64,
         }
         let is_behind = |it: WithStatus| it.status.observed_generation < self.generation;
-        self.generation > 1 && serde_json::from_str(&self.json).is_ok_and(is_behind)
+        self.generation > 1 && serde_json::from_str(&self.json.text()).is_ok_and(is_behind)
     }
 
     /// Versions alone can mislead, since a server that was restored gives them out again.
@@ -225,7 +221,7 @@ impl Object {
     }
 
     pub fn value(&self) -> Value {
-        serde_json::from_str(&self.json).unwrap_or_default()
+        serde_json::from_str(&self.json.text()).unwrap_or_default()
     }
 }
 

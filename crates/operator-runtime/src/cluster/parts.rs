@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
+use std::sync::LazyLock;
 
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -38,6 +40,21 @@ pub(super) struct Manager<'a> {
 /// A key, which is only copied if it holds an escape.
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl Parts<'_> {
+    /// A hash of all that a write of status leaves as it is.
+    pub fn content(&self) -> u64 {
+        static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+        let mut hasher = KEY.build_hasher();
+        for (fields, apart) in
+            [(&self.fields, "status"), (&self.metadata.fields, "resourceVersion")]
+        {
+            let content = fields.iter().filter(|(name, _)| *name != apart);
+            content.for_each(|(name, value)| (apart, name, value.get()).hash(&mut hasher));
+        }
+        hasher.finish()
+    }
+}
 
 impl Manager<'_> {
     pub fn is_updater(&self) -> bool {
