@@ -17,6 +17,8 @@ pub(crate) const REFERENCE_LIMIT: usize = 128 << 20;
 
 const FILE_LIMIT: usize = 64 << 20;
 const DEPTH_LIMIT: usize = 64;
+/// serde_json's own, which can't be set.
+const JSON_DEPTH_LIMIT: usize = 127;
 /// What aliases may repeat in one document. A scalar is one event, and a map or a list two.
 const ALIAS_EVENT_LIMIT: usize = 250_000;
 const ALIAS_TEXT_LIMIT: usize = 4 << 20;
@@ -57,7 +59,9 @@ pub(super) fn applied_to(mut options: Options, text: &str) -> Options {
 /// What to tell the user, if the error is that of a limit.
 pub(super) fn explain(error: &Error) -> Option<String> {
     let too_deep = || {
-        Some(format!("it is nested more than {DEPTH_LIMIT} levels deep (127 in JSON); flatten it"))
+        Some(format!(
+            "it is nested more than {DEPTH_LIMIT} levels deep ({JSON_DEPTH_LIMIT} in JSON); flatten it"
+        ))
     };
     match error {
         Error::AliasError { error, .. } => explain(error),
