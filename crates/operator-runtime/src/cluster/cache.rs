@@ -85,13 +85,16 @@ impl State {
         old
     }
 
-    fn keys_in(&self, (kind, namespace): &Scope) -> Vec<Key> {
-        let first = Key::new(*kind, namespace.as_deref().unwrap_or_default(), "");
-        let keys = self.objects.range(first..).map(|(key, _)| key);
-        let is_inside = |key: &&Key| {
-            key.kind == *kind && namespace.as_ref().is_none_or(|only| *only == key.namespace)
-        };
-        keys.take_while(is_inside).cloned().collect()
+    fn within(&self, (kind, namespace): Scope) -> impl Iterator<Item = &Arc<Object>> {
+        let first = Key::new(kind, namespace.as_deref().unwrap_or_default(), "");
+        let objects = self.objects.range(first..).map(|(_, entry)| &entry.object);
+        objects.take_while(move |it| {
+            it.key.kind == kind && namespace.as_ref().is_none_or(|only| *only == it.key.namespace)
+        })
+    }
+
+    fn keys_in(&self, scope: &Scope) -> Vec<Key> {
+        self.within(scope.clone()).map(|object| object.key.clone()).collect()
     }
 }
 
@@ -145,8 +148,11 @@ impl Cache {
 
     /// The objects of a kind in a namespace, or in all, by name.
     pub fn all(&self, kind: Kind, namespace: Option<Arc<str>>) -> Vec<Arc<Object>> {
-        let state = self.state.lock();
-        state.keys_in(&(kind, namespace)).iter().filter_map(|key| state.get(key)).collect()
+        self.state.lock().within((kind, namespace)).cloned().collect()
+    }
+
+    pub fn count(&self, kind: Kind, namespace: Arc<str>) -> usize {
+        self.state.lock().within((kind, Some(namespace))).count()
     }
 
     /// The objects that carry a finalizer of ours for an owner of this name.

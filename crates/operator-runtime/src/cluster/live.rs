@@ -23,7 +23,7 @@ use super::fence::Fence;
 use super::object::{Object, report_unreadable};
 use super::reply::Pauses;
 use super::requests::Requests;
-use super::server::{Selector, Server, Write};
+use super::server::{Extent, Selector, Server, Write};
 use super::{client, reply};
 use crate::model::identity::{Fallback, Identity};
 use crate::model::key::Key;
@@ -32,9 +32,6 @@ use crate::{ApiError, Kind, json};
 
 /// The most objects that a page is asked to hold.
 const PAGE_SIZE: u32 = 100;
-
-/// Makes the request for a page, of whole objects or of their metadata.
-type Ask = fn(&Collection, &ListParams) -> Result<Request<Vec<u8>>, kube::core::request::Error>;
 
 #[derive(Clone)]
 pub(crate) struct LiveServer {
@@ -136,7 +133,8 @@ impl LiveServer {
         &self,
         kind: Kind,
         namespace: Option<&str>,
-        (ask, mut params): (Ask, ListParams),
+        extent: Extent,
+        mut params: ListParams,
         patience: Duration,
         mut each: impl FnMut(&str),
     ) -> Result<String, ApiError> {
@@ -146,7 +144,11 @@ impl LiveServer {
         loop {
             params.limit = Some(size);
             let server = if size == 1 { self } else { &small };
-            let reply = server.send_list(kind, ask(&collection, &params).map_err(unsendable)?);
+            let request = match extent {
+                Extent::Whole => collection.list(&params),
+                Extent::Metadata => collection.list_metadata(&params),
+            };
+            let reply = server.send_list(kind, request.map_err(unsendable)?);
             let text = match timeout(patience, reply).await.map_err(silent)? {
                 Err(error) if error.code == ApiError::TOO_LARGE && size > 1 => {
                     size = size.div_ceil(8);
@@ -164,28 +166,6 @@ impl LiveServer {
                 size = PAGE_SIZE.min(size * 2);
             }
         }
-    }
-
-    async fn show(
-        &self,
-        ask: Ask,
-        kind: Kind,
-        namespace: Option<&str>,
-        selector: Selector<'_>,
-        each: &mut (dyn FnMut(Object) + Send),
-    ) -> Result<(), ApiError> {
-        let all = ListParams::default();
-        let params = match selector {
-            Selector::All => all,
-            Selector::Name(name) => all.fields(&format!("metadata.name={name}")),
-            Selector::Label(key, values) => all.labels(&format!("{key} in ({})", values.join(","))),
-        };
-        let show = |item: &str| match Object::new(kind, item) {
-            Ok(object) => each(object),
-            Err(_) => report_unreadable(kind, item),
-        };
-        // The caller has a deadline.
-        self.page_through(kind, namespace, (ask, params), Duration::MAX, show).await.map(drop)
     }
 
     pub async fn stream(
@@ -307,19 +287,21 @@ impl Server for LiveServer {
         kind: Kind,
         namespace: Option<&str>,
         selector: Selector<'_>,
+        extent: Extent,
         each: &mut (dyn FnMut(Object) + Send),
     ) -> Result<(), ApiError> {
-        self.show(Collection::list, kind, namespace, selector, each).await
-    }
-
-    async fn visit_metadata(
-        &self,
-        kind: Kind,
-        namespace: &str,
-        selector: Selector<'_>,
-        each: &mut (dyn FnMut(Object) + Send),
-    ) -> Result<(), ApiError> {
-        self.show(Collection::list_metadata, kind, Some(namespace), selector, each).await
+        let all = ListParams::default();
+        let params = match selector {
+            Selector::All => all,
+            Selector::Name(name) => all.fields(&format!("metadata.name={name}")),
+            Selector::Label(key, values) => all.labels(&format!("{key} in ({})", values.join(","))),
+        };
+        let show = |item: &str| match Object::new(kind, item) {
+            Ok(object) => each(object),
+            Err(_) => report_unreadable(kind, item),
+        };
+        // The caller has a deadline.
+        self.page_through(kind, namespace, extent, params, Duration::MAX, show).await.map(drop)
     }
 
     async fn write(&self, key: &Key, how: Write, body: &Value) -> Result<Object, ApiError> {
@@ -333,12 +315,13 @@ impl Server for LiveServer {
             Write::Merge => (Method::PATCH, url_of(key), MERGE),
             Write::MergeStatus => (Method::PATCH, url_of(key) + "/status", MERGE),
         };
-        let force = match how {
-            Write::Apply => "&force=true",
-            Write::TryApply => "&force=true&dryRun=All",
+        // Unless told to ignore them, the server parses an apply again to warn of doubled keys.
+        let options = match how {
+            Write::Apply => "&force=true&fieldValidation=Ignore",
+            Write::TryApply => "&force=true&fieldValidation=Ignore&dryRun=All",
             _ => "",
         };
-        let url = format!("{url}?fieldManager={}{force}", self.field_manager);
+        let url = format!("{url}?fieldManager={}{options}", self.field_manager);
         let text = match how {
             Write::Apply | Write::TryApply => as_yaml(json::text(body)),
             _ => json::text(body),

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::object::Object;
-use super::server::{Selector, Server};
+use super::server::{Extent, Selector, Server};
 use crate::model::key::Key;
 use crate::{ApiError, Kind, KubeObject};
 
@@ -184,7 +184,10 @@ async fn list<K: Refers>(
         }
     };
     for scope in scopes {
-        match server.visit(Kind::of::<K>(), scope.as_deref(), Selector::All, &mut each).await {
+        match server
+            .visit(Kind::of::<K>(), scope.as_deref(), Selector::All, Extent::Whole, &mut each)
+            .await
+        {
             Err(error) if error.code == ApiError::NOT_FOUND => {}
             listed => listed?,
         }

@@ -4,9 +4,10 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::object::Object;
+use crate::model::identity::Identity;
 use crate::model::key::Key;
 use crate::model::limits::LIST_LIMIT;
-use crate::{ApiError, Kind, Problem};
+use crate::{ApiError, Kind, MANAGED_BY_LABEL, Problem};
 
 /// Which objects a list has.
 #[derive(Clone, Copy)]
@@ -15,6 +16,19 @@ pub(crate) enum Selector<'a> {
     Name(&'a str),
     /// Those that have a label with one of some values.
     Label(&'a str, &'a [&'a str]),
+}
+
+impl<'a> Selector<'a> {
+    pub fn children_of(operator: &'a Identity) -> Self {
+        Self::Label(MANAGED_BY_LABEL, std::slice::from_ref(&operator.name))
+    }
+}
+
+/// How much of each object a list must have.
+#[derive(Clone, Copy)]
+pub(crate) enum Extent {
+    Whole,
+    Metadata,
 }
 
 #[async_trait]
@@ -28,6 +42,7 @@ pub(crate) trait Server: Send + Sync {
         kind: Kind,
         namespace: Option<&str>,
         selector: Selector<'_>,
+        extent: Extent,
         each: &mut (dyn FnMut(Object) + Send),
     ) -> Result<(), ApiError>;
 
@@ -43,7 +58,7 @@ pub(crate) trait Server: Send + Sync {
             bytes += object.size();
             objects.extend((bytes <= LIST_LIMIT).then_some(object));
         };
-        self.visit(kind, namespace, selector, &mut keep).await?;
+        self.visit(kind, namespace, selector, Extent::Whole, &mut keep).await?;
         (bytes <= LIST_LIMIT)
             .then_some(objects)
             .ok_or_else(|| ApiError::too_large("the list", LIST_LIMIT))
@@ -62,17 +77,6 @@ pub(crate) trait Server: Send + Sync {
     /// As [`read`](Self::read), but the object may lack all else.
     async fn read_metadata(&self, key: &Key) -> Result<Option<Object>, ApiError> {
         self.read(key).await
-    }
-
-    /// As [`visit`](Self::visit), but the objects may lack all else.
-    async fn visit_metadata(
-        &self,
-        kind: Kind,
-        namespace: &str,
-        selector: Selector<'_>,
-        each: &mut (dyn FnMut(Object) + Send),
-    ) -> Result<(), ApiError> {
-        self.visit(kind, Some(namespace), selector, each).await
     }
 
     async fn read(&self, key: &Key) -> Result<Option<Object>, ApiError> {

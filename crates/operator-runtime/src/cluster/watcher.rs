@@ -18,6 +18,7 @@ use tracing::{debug, info, warn};
 use super::apis::Need;
 use super::live::{LiveServer, Page, silent, unsendable};
 use super::object::{ordinal, report_unreadable};
+use super::server::Extent;
 use crate::model::timers::Timers;
 use crate::{ApiError, Backoff, Kind};
 
@@ -221,7 +222,7 @@ impl Watcher {
             let patience = self.timers.watch_timeout + GRACE;
             let tell = |item: &str| self.tell(Change::Listed, item);
             server
-                .page_through(kind, namespace.as_deref(), (Request::list, params), patience, tell)
+                .page_through(kind, namespace.as_deref(), Extent::Whole, params, patience, tell)
                 .await?
         };
         (self.consumer)(Change::ListEnded(&version))?;

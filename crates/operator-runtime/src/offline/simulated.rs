@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::cluster::live::LiveServer;
 use crate::cluster::object::Object;
-use crate::cluster::server::{Selector, Server, Write};
+use crate::cluster::server::{Extent, Selector, Server, Write};
 use crate::model::key::Key;
 use crate::{ApiError, Kind, json};
 
@@ -120,6 +120,7 @@ impl Server for SimulatedServer {
         kind: Kind,
         namespace: Option<&str>,
         selector: Selector<'_>,
+        extent: Extent,
         each: &mut (dyn FnMut(Object) + Send),
     ) -> Result<(), ApiError> {
         if let Some(live) = &self.live {
@@ -128,7 +129,7 @@ impl Server for SimulatedServer {
                     each(object);
                 }
             };
-            live.visit(kind, namespace, selector, &mut unless_simulated).await?;
+            live.visit(kind, namespace, selector, extent, &mut unless_simulated).await?;
         }
         let state = self.state.lock();
         for (key, Record { after, .. }) in &state.records {

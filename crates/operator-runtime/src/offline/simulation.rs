@@ -15,14 +15,14 @@ use crate::cluster::apis::{Apis, Availability, Need};
 use crate::cluster::cache::Cache;
 use crate::cluster::object::Object;
 use crate::cluster::references::Interest;
-use crate::cluster::server::{Selector, Write};
+use crate::cluster::server::{Extent, Selector, Write};
 use crate::cluster::wake::Wake;
 use crate::cluster::watch::Role;
 use crate::model::key::Key;
 use crate::pass::assembly::Assembly;
 use crate::pass::context::Context;
 use crate::pass::controller::{AnyMemory, Turn};
-use crate::{ApiError, Clients, MANAGED_BY_LABEL, Mode, Preview, Problem, Target, json};
+use crate::{ApiError, Clients, Mode, Preview, Problem, Target, json};
 
 /// Each turn lets one more stage of children become ready.
 const TURN_LIMIT: usize = 1000;
@@ -148,9 +148,7 @@ async fn fill_cache(
         let selector = match watch.role {
             Role::Reconciled | Role::Referrers(_) | Role::Listed => Selector::All,
             Role::Shared { only, .. } => only.map_or(Selector::All, Selector::Name),
-            Role::Children => {
-                Selector::Label(MANAGED_BY_LABEL, std::slice::from_ref(&operator.identity.name))
-            }
+            Role::Children => Selector::children_of(&operator.identity),
             // Only to learn whether the API is there: no object has this name.
             Role::Referenced { .. }
                 if watch.need == Need::Optional && context.mode == Mode::Diff =>
@@ -163,8 +161,8 @@ async fn fill_cache(
             let id = context.cache.apis.add(watch.kind, namespace.map(String::from), watch.need);
             let is_optional = watch.need == Need::Optional;
             let (mut objects, server) = (Vec::new(), &context.server);
-            let listed =
-                server.visit(watch.kind, namespace, selector, &mut |it| objects.push(it)).await;
+            let keep = &mut |it| objects.push(it);
+            let listed = server.visit(watch.kind, namespace, selector, Extent::Whole, keep).await;
             match listed.map(|()| objects) {
                 Err(error) if is_optional => {
                     let is_absent = error.code == ApiError::NOT_FOUND;

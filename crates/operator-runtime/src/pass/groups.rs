@@ -9,10 +9,10 @@ use super::context::Context;
 use super::others::is_as_expected;
 use super::writer::{Done, Interruption, Writer};
 use crate::cluster::object::Object;
-use crate::cluster::server::Selector;
+use crate::cluster::server::{Extent, Selector};
 use crate::model::key::Key;
 use crate::model::plan::{Action, Expected};
-use crate::{Failure, Group, MANAGED_BY_LABEL, Problem, Step};
+use crate::{Failure, Group, Problem, Step};
 
 /// As many as the API server takes from one client without delaying others.
 const AT_ONCE: usize = 16;
@@ -124,13 +124,12 @@ impl Writer<'_> {
         let Some((Key { kind, .. }, _)) = wanted.first().filter(|_| cached >= WORTH_A_LIST) else {
             return confirmed;
         };
-        if cached * 2 < cache.all(*kind, Some(owner.namespace.clone())).len() {
+        if cached * 2 < cache.count(*kind, owner.namespace.clone()) {
             return confirmed;
         }
-        let ours = [identity.name];
         let selector = match whole_kinds.contains(kind) {
             true => Selector::All,
-            false => Selector::Label(MANAGED_BY_LABEL, &ours),
+            false => Selector::children_of(identity),
         };
         let mut check = |live: Object| {
             let at = wanted.binary_search_by_key(&&live.key, |(key, _)| key).ok();
@@ -138,7 +137,9 @@ impl Writer<'_> {
             confirmed.extend(state.map(|state| (live.key.clone(), state.clone())));
         };
         // What a failed list has left out is read by itself.
-        let _ = server.visit_metadata(*kind, &owner.namespace, selector, &mut check).await;
+        let _ = server
+            .visit(*kind, Some(&owner.namespace), selector, Extent::Metadata, &mut check)
+            .await;
         confirmed
     }
 }

@@ -12,7 +12,7 @@ use tracing::warn;
 
 use super::feed::{Feed, Reading};
 use crate::cluster::object::Object;
-use crate::cluster::server::{Selector, Server, Write};
+use crate::cluster::server::{Extent, Selector, Server, Write};
 use crate::cluster::watcher::{Change, Consumer};
 use crate::model::key::Key;
 use crate::{ApiError, DIGEST_ANNOTATION, Kind, PAUSED_ANNOTATION, Problem, json, parse_documents};
@@ -194,10 +194,11 @@ impl Server for FedServer {
         kind: Kind,
         namespace: Option<&str>,
         selector: Selector<'_>,
+        extent: Extent,
         each: &mut (dyn FnMut(Object) + Send),
     ) -> Result<(), ApiError> {
         if kind != self.key.kind {
-            return self.inner.visit(kind, namespace, selector, each).await;
+            return self.inner.visit(kind, namespace, selector, extent, each).await;
         }
         self.read(&self.key)
             .await?

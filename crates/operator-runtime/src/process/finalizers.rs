@@ -13,7 +13,7 @@ use crate::cluster::object::{Envelope, Object};
 use crate::cluster::server::{Selector, Server, Write};
 use crate::model::identity::Identity;
 use crate::pass::assembly::Crd;
-use crate::{ApiError, Kind, MANAGED_BY_LABEL};
+use crate::{ApiError, Kind};
 
 const ATTEMPTS: usize = 5;
 
@@ -31,9 +31,7 @@ pub(crate) async fn release_finalizers(
     let mut code = ExitCode::SUCCESS;
     for &(kind, finalizer) in held {
         let is_child = crds.iter().all(|(own, _)| *own != kind);
-        let ours = [identity.name];
-        let selector =
-            if is_child { Selector::Label(MANAGED_BY_LABEL, &ours) } else { Selector::All };
+        let selector = if is_child { Selector::children_of(identity) } else { Selector::All };
         for namespace in connection.scopes() {
             let objects = match server.list(kind, namespace.as_deref(), selector).await {
                 Err(error) if error.code == ApiError::NOT_FOUND => continue,
