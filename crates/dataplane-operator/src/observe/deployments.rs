@@ -87,13 +87,13 @@ pub async fn observe(run: &Deployment, reader: &Reader<'_>) -> Result<Observed, 
     observe_others(run, reader, &mut seen)?;
     let mut unread = deployment::jobs_lacking_a_result(run, &seen.jobs);
     unread.extend(seen.unread_lookups(run));
-    known.retain(|job, _| unread.contains(&job.as_str()));
-    unread.retain(|job| !known.contains_key(*job));
-    known.extend(read_pod_results(run, reader, unread).await?);
-    seen.pod_results = known;
-    for job in deployment::jobs_to_stop(run, &seen) {
-        let pods = reader.labelled(JOB_LABEL, &[&job]).await?;
-        seen.job_pods.insert(job, pods);
+    let mut results = BTreeMap::from_iter(unread.iter().filter_map(|job| known.remove_entry(*job)));
+    unread.retain(|job| !results.contains_key(*job));
+    results.extend(read_pod_results(run, reader, unread).await?);
+    seen.pod_results = results;
+    let stopping = deployment::jobs_to_stop(run, &seen);
+    for jobs in Vec::from_iter(stopping.iter().map(String::as_str)).chunks(JOBS_IN_A_LIST) {
+        seen.job_pods.extend(read_pods_of(jobs, reader).await?);
     }
     if !is_preview && deployment::is_next(run, &seen) {
         seen.open_pods = read_open_pods(run, reader).await?;
@@ -139,6 +139,20 @@ async fn read_open_pods(run: &Deployment, reader: &Reader<'_>) -> Result<Vec<Pod
     list.map(|list| list.items).map_err(|cause| Problem::transient(format!("pods: {cause}")))
 }
 
+/// By Job, in one list. A Job that has no pod is there too.
+async fn read_pods_of(
+    jobs: &[&str],
+    reader: &Reader<'_>,
+) -> Result<BTreeMap<String, Vec<Pod>>, Problem> {
+    let mut pods = BTreeMap::from_iter(jobs.iter().map(|job| (job.to_string(), Vec::new())));
+    for pod in reader.labelled::<Pod>(JOB_LABEL, jobs).await? {
+        if let Some(siblings) = pod.labels().get(JOB_LABEL).and_then(|job| pods.get_mut(job)) {
+            siblings.push(pod);
+        }
+    }
+    Ok(pods)
+}
+
 /// A Job is only looked at until its outcome is stored, so a read that fails must be repeated.
 async fn read_pod_results(
     run: &Deployment,
@@ -147,15 +161,8 @@ async fn read_pod_results(
 ) -> Result<BTreeMap<String, PodResult>, Problem> {
     let mut results = BTreeMap::new();
     for jobs in jobs.chunks(JOBS_IN_A_LIST) {
-        let mut pods = BTreeMap::<_, Vec<_>>::new();
-        for pod in reader.labelled::<Pod>(JOB_LABEL, jobs).await? {
-            pods.entry(pod.labels().get(JOB_LABEL).cloned().unwrap_or_default())
-                .or_default()
-                .push(pod);
-        }
-        let of_job =
-            |job: &&str| (job.to_string(), PodResult::of(&pods.remove(*job).unwrap_or_default()));
-        results.extend(jobs.iter().map(of_job));
+        let pods = read_pods_of(jobs, reader).await?;
+        results.extend(pods.into_iter().map(|(job, pods)| (job, PodResult::of(&pods))));
     }
     let mut reads = Vec::new();
     for result in results.values_mut() {
