@@ -34,9 +34,10 @@ impl Report {
     async fn of(cases: impl AsyncFnOnce(&Self) -> Result<()>) -> Result<()> {
         let corpus = launch::settings::<launch::Conformance>()?.corpus.unwrap_or_default();
         let report = Self { corpus, ..Self::default() };
-        cases(&report).await?;
+        let end = cases(&report).await;
         // The causes come last, where the output of other tests can't bury them.
-        let failures = report.failures.into_inner();
+        let mut failures = report.failures.into_inner();
+        failures.extend(end.err().map(|error| format!("{error:#}")));
         ensure!(failures.is_empty(), "{}", failures.join("\n"));
         Ok(())
     }
