@@ -85,3 +85,20 @@ impl KeyRequest {
         Ok(Self { key: pem, csr: String::from_utf8_lossy(&request.build().to_pem()?).into() })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+    use std::thread;
+
+    use super::*;
+
+    #[test]
+    fn keys_can_be_made_on_several_threads() {
+        let flags = openssl::version::c_flags();
+        assert!(flags.contains("_REENTRANT") || flags.contains("-pthread"), "no locks: {flags}");
+        let generate = || KeyRequest::generate(KeyType::Ecdsa, "example.com").unwrap().key;
+        let keys = [(); 8].map(|()| thread::spawn(generate)).map(|it| it.join().unwrap());
+        assert_eq!(BTreeSet::from(keys).len(), 8);
+    }
+}
