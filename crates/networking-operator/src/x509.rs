@@ -93,12 +93,12 @@ mod tests {
 
     use super::*;
 
+    /// An OpenSSL that was built without its locks crashes here.
     #[test]
     fn keys_can_be_made_on_several_threads() {
-        let flags = openssl::version::c_flags();
-        assert!(flags.contains("_REENTRANT") || flags.contains("-pthread"), "no locks: {flags}");
         let generate = || KeyRequest::generate(KeyType::Ecdsa, "example.com").unwrap().key;
-        let keys = [(); 8].map(|()| thread::spawn(generate)).map(|it| it.join().unwrap());
-        assert_eq!(BTreeSet::from(keys).len(), 8);
+        let threads = [(); 8].map(|()| thread::spawn(move || [(); 50].map(|()| generate())));
+        let keys = threads.into_iter().flat_map(|it| it.join().unwrap());
+        assert_eq!(BTreeSet::from_iter(keys).len(), 8 * 50);
     }
 }
