@@ -15,12 +15,16 @@ pub fn assets_folder() -> Option<PathBuf> {
     folder_from(ASSETS_VARIABLE)
 }
 
+/// The user's folder for all programs' caches.
+pub fn caches() -> Result<PathBuf> {
+    folder_from("XDG_CACHE_HOME")
+        .or_else(|| Some(env::home_dir()?.join(".cache")))
+        .context("there is no cache folder: set XDG_CACHE_HOME or HOME")
+}
+
 /// The folder that xtask downloads into.
 pub fn cache_folder() -> Result<PathBuf> {
-    let caches = folder_from("XDG_CACHE_HOME")
-        .or_else(|| Some(env::home_dir()?.join(".cache")))
-        .context("there is no cache folder: set XDG_CACHE_HOME or HOME")?;
-    Ok(caches.join("quintet").join(format!("{PINNED_SET}-{}", env::consts::ARCH)))
+    Ok(caches()?.join("quintet").join(format!("{PINNED_SET}-{}", env::consts::ARCH)))
 }
 
 /// The path of `etcd`, `kube-apiserver`, `kube-controller-manager`, `kubectl` or `helm`.

@@ -74,10 +74,13 @@ pub async fn run(errand: &Errand) -> Result<()> {
     }
     let kubectl = programs::find("kubectl")?;
     let assets = kubectl.parent().context("a program outside any folder")?;
+    // Nothing can be installed inside, and root's own cache may be another.
+    let caches = programs::caches()?;
     command
         .args(["-i", &format!("PATH={PATH}"), &format!("QUINTET_NODE_NAME={NAME}")])
         .arg(format!("QUINTET_NODE_ADDRESS={ADDRESS}"))
         .arg(format!("{}={}", programs::ASSETS_VARIABLE, assets.display()))
+        .arg(format!("XDG_CACHE_HOME={}", caches.display()))
         .arg(cargo::workspace().join("xtask/src/node/seal.sh"))
         .arg("start")
         .arg(env::current_exe()?)
