@@ -1,7 +1,9 @@
 //! Children get our fields and keep everyone else's, with no write at rest.
 
+use e2e::proxy::Proxy;
+
 use super::*;
-use crate::runtime::support::{Samples, operator_rules};
+use crate::runtime::support::Samples;
 
 /// Text that JSON and YAML parsers treat differently.
 pub fn awkward_text() -> Value {
@@ -141,10 +143,11 @@ async fn a_field_still_goes_after_it_was_repaired() -> Result<()> {
 #[tokio::test]
 async fn pruning_spares_a_later_object_of_the_same_name() -> Result<()> {
     let site = Samples::new().await?;
-    // Without its watch of ConfigMaps, the operator plans from the one that it made.
-    let rules = without(operator_rules(), "watch", "configmaps");
-    let operator = site.command_with("operator", rules).await?.start().await?;
+    let proxy = Proxy::before(&site.command("operator").await?).await?;
+    let operator = proxy.command.start().await?;
     site.converge("a", json!({"text": {"k": "v"}})).await?;
+    // So the operator plans from the ConfigMap that it made.
+    proxy.hold(["configmaps"]);
     site.delete("ConfigMap", "a-text").await?;
     let theirs = site.put("ConfigMap", "a-text", json!({"data": {"whose": "theirs"}})).await?;
 
