@@ -1,7 +1,7 @@
 //! A site's namespace, as its user and its garbage collector work on it.
 
 use futures::future::try_join_all;
-use kube::api::{DynamicObject, Preconditions};
+use kube::api::{DynamicObject, GetParams, Preconditions};
 
 use super::*;
 
@@ -82,6 +82,19 @@ impl Objects {
             }
         })
         .await?
+    }
+
+    /// Watches are served from the API server's cache, which a busy server fills late. A read that
+    /// names a version waits for that cache.
+    pub async fn wait_until_watches_have_inputs(&self) -> Result<()> {
+        for input in self.applied.iter().filter(|it| !self.is_resource(it)) {
+            let (api, (_, name)) = (self.home.objects_like(input), id(input));
+            let stored = api.get_metadata_opt(&name).await?;
+            if let Some(version) = stored.and_then(|it| it.metadata.resource_version) {
+                api.get_metadata_with(&name, &GetParams::at(&version)).await?;
+            }
+        }
+        Ok(())
     }
 
     /// Deletes the resources, and takes off their finalizers.

@@ -148,6 +148,7 @@ impl Trial {
             let (state, resources) = self.look().await?;
             let statuses = Value::from_iter(resources.iter().map(|it| it["status"].clone()));
             ensure!(resources.iter().all(is_current) && accept(self, &resources), "{statuses}");
+            self.objects.wait_until_watches_have_inputs().await?;
             tokio::time::sleep(QUIET).await;
             self.is_idle().await?;
             self.look().await?.0.must_equal(&state)?;
