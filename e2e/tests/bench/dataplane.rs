@@ -27,6 +27,7 @@ pub async fn run(bench: &Bench) -> Result<()> {
         .await
     };
     let ([few, many], mut cpu) = (bench.sizes(100), [Duration::ZERO; 2]);
+    ensure!(few >= 10, "a tenth of {few} hosts can't fail; give a --count of 10 or more");
     section(format!("One NodeSet of {many} hosts, standalone"));
     large_node_set(start(&[], standalone()).await?, many).await?;
     for (hosts, cpu) in [few, many].into_iter().zip(&mut cpu) {
@@ -91,7 +92,6 @@ async fn batches(mut site: Installed, hosts: usize, size: &str) -> Result<Durati
         "quintet-operators.dev/max-failed-hosts": "10%",
     });
     let failing = BTreeSet::from_iter((5..hosts).step_by(10).map(|it| format!("host-{it}")));
-    ensure!(hosts >= 10, "a tenth of {hosts} hosts can't fail; give a --count of 10 or more");
     let cost = Cost::from_now(&site)?;
     manifests::put(&namespace, &[run]).await?;
     let names = Vec::from_iter(failing.iter().map(String::as_str));
