@@ -92,9 +92,8 @@ pub async fn observe(run: &Deployment, reader: &Reader<'_>) -> Result<Observed, 
     results.extend(read_pod_results(run, reader, unread).await?);
     seen.pod_results = results;
     let stopping = deployment::jobs_to_stop(run, &seen);
-    for jobs in Vec::from_iter(stopping.iter().map(String::as_str)).chunks(JOBS_IN_A_LIST) {
-        seen.job_pods.extend(read_pods_of(jobs, reader).await?);
-    }
+    let stopping = Vec::from_iter(stopping.iter().map(String::as_str));
+    seen.job_pods = read_pods_of(&stopping, reader, |pods| pods).await?;
     if !is_preview && deployment::is_next(run, &seen) {
         seen.open_pods = read_open_pods(run, reader).await?;
     }
@@ -139,18 +138,23 @@ async fn read_open_pods(run: &Deployment, reader: &Reader<'_>) -> Result<Vec<Pod
     list.map(|list| list.items).map_err(|cause| Problem::transient(format!("pods: {cause}")))
 }
 
-/// By Job, in one list. A Job that has no pod is there too.
-async fn read_pods_of(
+/// What `keep` makes of each Job's pods. A Job that has no pod is there too.
+async fn read_pods_of<T>(
     jobs: &[&str],
     reader: &Reader<'_>,
-) -> Result<BTreeMap<String, Vec<Pod>>, Problem> {
-    let mut pods = BTreeMap::from_iter(jobs.iter().map(|job| (job.to_string(), Vec::new())));
-    for pod in reader.labelled::<Pod>(JOB_LABEL, jobs).await? {
-        if let Some(siblings) = pod.labels().get(JOB_LABEL).and_then(|job| pods.get_mut(job)) {
-            siblings.push(pod);
+    keep: impl Fn(Vec<Pod>) -> T,
+) -> Result<BTreeMap<String, T>, Problem> {
+    let mut kept = BTreeMap::new();
+    for jobs in jobs.chunks(JOBS_IN_A_LIST) {
+        let mut pods = BTreeMap::from_iter(jobs.iter().map(|job| (job.to_string(), Vec::new())));
+        for pod in reader.labelled::<Pod>(JOB_LABEL, jobs).await? {
+            if let Some(siblings) = pod.labels().get(JOB_LABEL).and_then(|job| pods.get_mut(job)) {
+                siblings.push(pod);
+            }
         }
+        kept.extend(pods.into_iter().map(|(job, pods)| (job, keep(pods))));
     }
-    Ok(pods)
+    Ok(kept)
 }
 
 /// A Job is only looked at until its outcome is stored, so a read that fails must be repeated.
@@ -159,11 +163,7 @@ async fn read_pod_results(
     reader: &Reader<'_>,
     jobs: Vec<&str>,
 ) -> Result<BTreeMap<String, PodResult>, Problem> {
-    let mut results = BTreeMap::new();
-    for jobs in jobs.chunks(JOBS_IN_A_LIST) {
-        let pods = read_pods_of(jobs, reader).await?;
-        results.extend(pods.into_iter().map(|(job, pods)| (job, PodResult::of(&pods))));
-    }
+    let mut results = read_pods_of(&jobs, reader, |pods| PodResult::of(&pods)).await?;
     let mut reads = Vec::new();
     for result in results.values_mut() {
         if let PodResult::Ours(report) = result
