@@ -46,7 +46,7 @@ pub(crate) struct Object {
     older_version: Option<Box<str>>,
     has_spec: bool,
     /// See [`Parts::content`].
-    content: u64,
+    content: Option<u64>,
     json: Packed,
 }
 
@@ -92,15 +92,18 @@ impl Object {
     }
 
     fn read(kind: Kind, text: &str) -> serde_json::Result<Self> {
-        let parts: Parts = serde_json::from_str(text)?;
-        let (content, Parts { mut fields, metadata }) = (parts.content(), parts);
-        let meta = to_raw_value(&metadata.fields)?;
+        let mut parts: Parts = serde_json::from_str(text)?;
+        let meta = to_raw_value(&parts.metadata.fields)?;
         let header: Header = serde_json::from_str(meta.get())?;
         // Items of a list may lack these two. An older version that stood in is kept as it is.
         let (api_version, name) = (to_raw_value(kind.api_version)?, to_raw_value(kind.name)?);
-        let api_version = fields.entry("apiVersion".into()).or_insert(&api_version);
+        let api_version = parts.fields.entry("apiVersion".into()).or_insert(&api_version);
         let api_version: &str = serde_json::from_str(api_version.get())?;
-        fields.extend([("kind".into(), &*name), ("metadata".into(), &*meta)]);
+        parts.fields.insert("kind".into(), &name);
+        // Only with a generation is status a subresource, and so never a part of what is wanted.
+        let content = (header.generation > 0).then(|| parts.content());
+        let Parts { mut fields, metadata } = parts;
+        fields.insert("metadata".into(), &meta);
         fields.retain(|name, value| name != "status" || value.get() != UNSEEN_STATUS);
         let reporters = metadata.managers.iter().filter(|entry| entry.subresource == "status");
         let reporters = reporters.map(|entry| entry.manager.clone()).collect();
@@ -163,9 +166,8 @@ impl Object {
         if earlier.uid == self.uid && earlier.is_orphaning() {
             self.is_orphaning.store(true, Ordering::Relaxed);
         }
-        // Only with a generation is status a subresource, and so never a part of what is wanted.
         if let Some(digest) = earlier.settled_for.get()
-            && self.generation > 0
+            && self.content.is_some()
             && self.content == earlier.content
         {
             let _ = self.settled_for.set(digest.clone());
@@ -281,6 +283,7 @@ mod tests {
             later.settled_for.get().is_some()
         };
         assert!(stays_settled(json!({"status": {"readyReplicas": 1}})));
+        assert!(stays_settled(json!({"apiVersion": "v1", "kind": "ConfigMap"})), "as after a list");
         assert!(!stays_settled(json!({"spec": {"replicas": 100}})));
         assert!(!stays_settled(json!({"metadata": {"labels": {"a": "b"}}})));
         assert!(!stays_settled(json!({"type": "after the status"})));
