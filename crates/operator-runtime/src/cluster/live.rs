@@ -290,12 +290,7 @@ impl Server for LiveServer {
         extent: Extent,
         each: &mut (dyn FnMut(Object) + Send),
     ) -> Result<(), ApiError> {
-        let all = ListParams::default();
-        let params = match selector {
-            Selector::All => all,
-            Selector::Name(name) => all.fields(&format!("metadata.name={name}")),
-            Selector::Label(key, values) => all.labels(&format!("{key} in ({})", values.join(","))),
-        };
+        let params = selector.params();
         let show = |item: &str| match Object::new(kind, item) {
             Ok(object) => each(object),
             Err(_) => report_unreadable(kind, item),

@@ -1,6 +1,7 @@
 //! The requests that a pass makes, whether of a real API server or of a simulation.
 
 use async_trait::async_trait;
+use kube::api::ListParams;
 use serde_json::Value;
 
 use super::object::Object;
@@ -21,6 +22,15 @@ pub(crate) enum Selector<'a> {
 impl<'a> Selector<'a> {
     pub fn children_of(operator: &'a Identity) -> Self {
         Self::Label(MANAGED_BY_LABEL, std::slice::from_ref(&operator.name))
+    }
+
+    pub fn params(self) -> ListParams {
+        let all = ListParams::default();
+        match self {
+            Self::All => all,
+            Self::Name(name) => all.fields(&format!("metadata.name={name}")),
+            Self::Label(key, values) => all.labels(&format!("{key} in ({})", values.join(","))),
+        }
     }
 }
 

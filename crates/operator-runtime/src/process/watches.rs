@@ -11,11 +11,12 @@ use tokio::sync::Notify;
 use crate::cluster::apis::{Availability, Need};
 use crate::cluster::cache::Cache;
 use crate::cluster::live::LiveServer;
+use crate::cluster::server::Selector;
 use crate::cluster::watch::Role;
 use crate::cluster::watcher::{Change, Consumer, Source, Watcher};
 use crate::model::timers::Timers;
 use crate::pass::assembly::Assembly;
-use crate::{ApiError, Kind, MANAGED_BY_LABEL};
+use crate::{ApiError, Kind};
 
 pub(super) fn all(
     operator: &Assembly,
@@ -48,7 +49,7 @@ pub(super) fn all(
                 }
                 Role::Children => {
                     source.label_selector =
-                        Some(format!("{MANAGED_BY_LABEL}={}", operator.identity.name));
+                        Selector::children_of(&operator.identity).params().label_selector;
                     cache.consumer(kind, namespace, true)
                 }
                 Role::Referrers(targets) => cache.referrers_consumer(kind, namespace, targets),
