@@ -219,6 +219,7 @@ fn copy_of(Job { metadata, spec, .. }: Job) -> Job {
 async fn wide_deployment(operator: &Operator, site: Installed, count: usize) -> Result<Duration> {
     let (namespace, deployment) = racks(&site, count).await?;
     let (jobs, mut handovers) = (namespace.objects("Job"), Handovers::default());
+    until_creates_are_prompt(&namespace.objects(DEPLOYMENT), &deployment[0]).await?;
     let (cost, start) = (Cost::from_now(&site)?, Instant::now());
     let create = async || manifests::put(&namespace, &deployment).await;
     time_until(&jobs, LIMIT, create, |job| handovers.see(job) == SERVICES * count).await?;

@@ -33,6 +33,8 @@ async fn measure(bench: &Bench, size: usize) -> Result<Duration> {
     plane.apply_crds(&[e2e::open_crd("Route")]).await?;
     let fleet = Fleet::new(&plane, &member_plane, size).await?;
     let _rollouts = StandIn::ready_deployments(fleet.host.api());
+    let trial = e2e::object("MemberOperatorConfig", "trial", json!({}));
+    until_creates_are_prompt(&fleet.members[0].api(), &trial).await?;
 
     let config = Placed { namespace: fleet.host.clone(), manifest: fleet.configure("cold").await? };
     let (time, mut process) = fleet.time_until_all("cold", async || command.spawn()).await?;
