@@ -16,6 +16,7 @@ use kube::{
     Api, Client,
     api::{DynamicObject, Patch, PatchParams},
 };
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
@@ -89,6 +90,9 @@ impl ControlPlane {
     /// Starts a private plane. `controllers` are as kube-controller-manager names them; with none,
     /// that program doesn't run.
     pub async fn start(controllers: &[&str]) -> Result<Self> {
+        // The proxies of tests that run side by side hold more than the usual 1,024 files.
+        let maximum = getrlimit(Resource::Nofile).maximum;
+        setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum })?;
         let mut retries = 0..3;
         loop {
             match Self::start_once(controllers).await {

@@ -4,7 +4,6 @@
 mod cluster;
 mod neighbours;
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::time::sleep;
 
 use self::{
@@ -75,8 +74,6 @@ fn judge(
 #[tokio::test]
 #[ignore = "run by `cargo xtask bench --soak`"]
 async fn all_five() -> Result<()> {
-    let maximum = getrlimit(Resource::Nofile).maximum;
-    setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum })?;
     let settings: launch::Soak = launch::settings()?;
     let (mut cluster, length) =
         (Cluster::start(&settings).await?, Duration::from_mins(settings.minutes.into()));
