@@ -10,7 +10,7 @@ async fn large_copies_with_its_label_are_listed_in_small_pages_and_idle_clients_
 -> Result<()> {
     for_each_operator(async |site| {
         let (goal, operator) = (site.goal().await?, site.scenario.operator());
-        site.begin("large copies, and idle connections").await?;
+        site.begin("large copies").await?;
         let kind = if operator == "toolchain-operator" { "ConfigMap" } else { "Secret" };
         let names = Vec::from_iter((0..6).map(|number| format!("copy-{number}")));
         for name in &names {
@@ -21,12 +21,14 @@ async fn large_copies_with_its_label_are_listed_in_small_pages_and_idle_clients_
         for name in &names {
             site.home.delete(kind, name).await?;
         }
-        let has_smaller_page = audit
-            .reads()?
-            .iter()
-            .any(|it| it.uri.contains("limit=2&") || it.uri.ends_with("limit=2"));
-        ensure!(has_smaller_page || operator == "networking-operator", "it has no children");
+        let is_small = |uri: &String| uri.split(['?', '&']).any(|it| it == "limit=2");
+        let uris = async || Ok(Vec::from_iter(audit.reads()?.into_iter().map(|it| it.uri)));
+        // It has no children to list.
+        if operator != "networking-operator" {
+            until("a page of two", uris, |all| all.iter().any(is_small)).await?;
+        }
 
+        site.case = "idle connections".into();
         let mut idle = idle_connections(site.operator()?.health_address()?, 150).await?;
         ensure!(site.operator()?.probe("/healthz").await?.status == 200);
         ensure!(idle[0].read(&mut [0]).await? == 0, "the oldest is closed");

@@ -21,7 +21,7 @@ pub async fn for_each_operator(check: impl AsyncFn(&mut Trial) -> Result<()>) ->
     each(&mut sites(&Shared::Plain.plane().await?).await?, check).await
 }
 
-/// Goes on with the other sites when one fails, and prints each error as it comes.
+/// Goes on with the other sites when one fails, and prints its operator's log at once.
 pub async fn each(
     sites: &mut [Trial],
     check: impl AsyncFn(&mut Trial) -> Result<()>,
@@ -32,12 +32,13 @@ pub async fn each(
             Ok(()) => site.check_for_leaks().await.err()?,
             Err(error) => error,
         };
-        let operator = site.scenario.operator();
-        eprintln!("{operator}, seed {seed}, {}: {error:#}\n{}\n", site.case, site.end_of_log());
-        Some(operator)
+        let failure =
+            format!("{}, seed {seed}, {}: {error:#}", site.scenario.operator(), site.case);
+        eprintln!("{failure}\n{}\n", site.end_of_log());
+        Some(failure)
     }));
-    let failed: Vec<&str> = outcomes.await.into_iter().flatten().collect();
-    ensure!(failed.is_empty(), "it failed for {failed:?}");
+    let failures = Vec::from_iter(outcomes.await.into_iter().flatten());
+    ensure!(failures.is_empty(), "{}", failures.join("\n"));
     Ok(())
 }
 
