@@ -4,11 +4,14 @@ use e2e::neighbours::{idle_connections, large_copy};
 use tokio::io::AsyncReadExt;
 
 use super::*;
+use crate::faults::run::{each, sites};
 
 #[tokio::test]
 async fn large_copies_with_its_label_are_listed_in_small_pages_and_idle_clients_give_way()
 -> Result<()> {
-    for_each_operator(async |site| {
+    // Lists of large objects make the server turn others away with a 429.
+    let plane = ControlPlane::start(&[]).await?;
+    each(&mut sites(&plane).await?, async |site| {
         let (goal, operator) = (site.goal().await?, site.scenario.operator());
         site.begin("large copies").await?;
         let kind = if operator == "toolchain-operator" { "ConfigMap" } else { "Secret" };
@@ -16,16 +19,19 @@ async fn large_copies_with_its_label_are_listed_in_small_pages_and_idle_clients_
         for name in &names {
             site.objects.ignore(&site.home.create(large_copy(operator, kind, name)).await?);
         }
-        let audit = site.direct.identity().audit().since_now();
+        let audit = site.direct.identity().audit().verb("list").since_now();
         site.start(&[]).await?;
+        // networking-operator has no children to list.
+        if operator != "networking-operator" {
+            // An operator is ready while an optional kind's list is still being refused.
+            let is_small = |it: &e2e::Request| {
+                it.code == 200 && it.uri.split(['?', '&']).any(|it| it == "limit=2")
+            };
+            until("a page of two", async || audit.requests(), |all| all.iter().any(is_small))
+                .await?;
+        }
         for name in &names {
             site.home.delete(kind, name).await?;
-        }
-        let is_small = |uri: &String| uri.split(['?', '&']).any(|it| it == "limit=2");
-        let uris = async || Ok(Vec::from_iter(audit.reads()?.into_iter().map(|it| it.uri)));
-        // It has no children to list.
-        if operator != "networking-operator" {
-            until("a page of two", uris, |all| all.iter().any(is_small)).await?;
         }
 
         site.case = "idle connections".into();
