@@ -1,5 +1,7 @@
 //! Living with autoscalers, kubectl and other writers.
 
+use e2e::proxy::{Fault, Proxy, Traffic, Which};
+
 use super::*;
 use crate::frontier::site::*;
 
@@ -22,6 +24,25 @@ async fn an_autoscalers_count_survives_a_rollout() -> Result<()> {
         assert_eq!(status["frontierReadyReplicas"], count);
     }
     site.assert_at_rest().await
+}
+
+#[tokio::test]
+async fn a_count_that_is_set_between_a_plan_and_its_write_survives() -> Result<()> {
+    let mut site = Gateway::running(json!({})).await?;
+    site.stop();
+    let spec = json!({"frontier": {"image": "next:1"}, "networkPolicy": {"enabled": true}});
+    site.patch(CLUSTER, json!({"spec": spec})).await?;
+    let proxy = Proxy::before(&site.command).await?;
+    // One plan writes the policies, and then the Deployment.
+    proxy.inject(Fault::LateReply, Traffic::Writes, Which::Nth(1));
+    let _operator = proxy.command.start().await?;
+    site.wait(("NetworkPolicy", FRONTIER.1), "to exist", |_| true).await?;
+    site.kubectl(&["scale", "deployment", FRONTIER.1, "--replicas=7"]).await?;
+    proxy.mend().await;
+
+    let rolled = site.wait(FRONTIER, "to roll", |it| container(it)["image"] == "next:1").await?;
+    assert_eq!(rolled["spec"]["replicas"], 7);
+    Ok(())
 }
 
 #[tokio::test]

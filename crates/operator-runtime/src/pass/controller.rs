@@ -192,6 +192,7 @@ impl<R: Reconciler> Typed<R> {
                     Ok(()) => {}
                 }
             }
+            writer.observed_at = context.cache.clock();
             let reader = Reader::new(context, &owner);
             let observed = self.reconciler.observe(&object, memory, &reader).await;
             let observed = match observed {

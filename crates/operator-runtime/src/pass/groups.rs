@@ -72,7 +72,7 @@ impl Writer<'_> {
         self.confirm_ahead(groups).await;
         let mut runs = Vec::new();
         for group in groups {
-            let mut deputy = Writer::new(self.context, self.owner.clone(), self.is_retry);
+            let mut deputy = self.deputy(self.owner.clone(), self.is_retry);
             deputy.confirmed.clone_from(&self.confirmed);
             runs.push(async move { (deputy.run(group).await, deputy.changes, deputy.has_written) });
         }

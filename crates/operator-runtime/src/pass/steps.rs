@@ -50,7 +50,7 @@ impl Writer<'_> {
     pub async fn run(&mut self, group: &Group) -> Done {
         let Some((key, uid)) = &group.owner else { return self.take(&group.steps).await };
         let other = self.context.cache.get(key).filter(|other| *other.uid == *uid);
-        let mut deputy = Writer::new(self.context, other.ok_or(Interruption::Replan)?, false);
+        let mut deputy = self.deputy(other.ok_or(Interruption::Replan)?, false);
         let result = deputy.take(&group.steps).await;
         self.changes += deputy.changes;
         self.has_written |= deputy.has_written;
@@ -131,6 +131,10 @@ impl Writer<'_> {
         if self.is_settled(&live, wanted).await? {
             let _ = live.settled_for.set(wanted.digest.as_str().into());
             return Ok(());
+        }
+        // The plan may have seen an older version, or none, and would undo what came since.
+        if self.context.cache.stored_at(&key) > self.observed_at {
+            return Err(Interruption::Replan);
         }
         live = self.take_over_fields(live).await?;
         let mut result = self.apply(&key, wanted, Some(&live)).await;

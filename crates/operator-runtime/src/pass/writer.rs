@@ -16,6 +16,8 @@ pub(super) struct Writer<'a> {
     pub context: &'a Context,
     pub owner: Arc<Object>,
     pub is_retry: bool,
+    /// The cache's clock when this round began to observe.
+    pub observed_at: u64,
     /// Counts the writes that changed something.
     pub changes: usize,
     pub has_written: bool,
@@ -46,8 +48,13 @@ pub(super) fn pinned(mut body: Value, object: &Object) -> Value {
 
 impl<'a> Writer<'a> {
     pub fn new(context: &'a Context, owner: Arc<Object>, is_retry: bool) -> Self {
-        let (changes, has_written, confirmed, performed) = Default::default();
-        Self { context, owner, is_retry, changes, has_written, confirmed, performed }
+        let (observed_at, changes, has_written, confirmed, performed) = Default::default();
+        Self { context, owner, is_retry, observed_at, changes, has_written, confirmed, performed }
+    }
+
+    /// A writer for one group of this round's plan.
+    pub fn deputy(&self, owner: Arc<Object>, is_retry: bool) -> Self {
+        Self { observed_at: self.observed_at, ..Self::new(self.context, owner, is_retry) }
     }
 
     pub async fn write(
