@@ -79,6 +79,27 @@ async fn a_renewed_certificate_is_drift_until_the_next_run_carries_it() -> Resul
 }
 
 #[tokio::test]
+async fn a_run_takes_back_a_certificate_that_has_lost_our_label() -> Result<()> {
+    let site = Fleet::on(&planes::openstack().await?, "unlabelled", json!({})).await?;
+    let _stand_ins = [dataplane::jobs(site.scope()), dataplane::certificates(site.scope())];
+    site.apply(dataplane::ISSUER).await?;
+    site.put(tls_service("first")).await?;
+    let mut operator = site.start().await?;
+    let bundles = deploy(&site, "start", 1).await?;
+
+    operator.terminate().await?;
+    let (name, label) = ("first-default-web-1", "quintet-operators.dev/managed-by");
+    let loss = json!({"metadata": {"labels": {label: null}}});
+    let before = site.patch(Foreign::Certificate, name, loss).await?["metadata"].take();
+    operator.restart().await?;
+    assert_eq!(deploy(&site, "again", 1).await?[0]["data"], bundles[0]["data"]);
+    let now = site.get(Foreign::Certificate, name).await?["metadata"].take();
+    assert_eq!(now["labels"][label], OPERATOR);
+    assert_eq!((&now["uid"], &now["generation"]), (&before["uid"], &before["generation"]));
+    Ok(())
+}
+
+#[tokio::test]
 async fn without_cert_manager_the_users_bundles_are_mounted_and_left_alone() -> Result<()> {
     let site = Fleet::standalone("bundles").await?;
     let _operator = site.start().await?;

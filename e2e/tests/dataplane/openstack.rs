@@ -43,6 +43,7 @@ async fn reservations_reach_dns_the_inventory_and_the_pod() -> Result<()> {
     let record = item(&records["spec"]["hosts"], "ip", "10.10.0.11");
     assert_eq!(record["hostnames"], json!(["web-1.ctlplane.example.com"]));
     site.check_readoption(Foreign::DnsData, "web").await?;
+    site.check_readoption(Foreign::IpSet, "web-2").await?;
 
     site.succeed(&["first-run-web", "second-run-web"]).await?;
     site.ready("web").await?;

@@ -70,6 +70,7 @@ async fn an_issuer_is_all_that_mutual_tls_needs() -> Result<()> {
     })
     .await?;
     site.assert_at_rest().await?;
+    site.namespace.check_readoption(issued.0, issued.1).await?;
 
     let before = site.template(FRONTIER).await?;
     site.change(edge(json!({"tls": {"hosts": ["Edge.example.com.", "192.0.2.7"]}}))).await?;
