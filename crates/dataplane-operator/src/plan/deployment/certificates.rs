@@ -67,12 +67,11 @@ pub fn owner<'a>(service: &'a Service, shared: &'a SharedInputs) -> &'a Service 
 
 pub fn requests<'a>(
     node_set: &NodeSet,
-    schedule: &Schedule,
+    services: &[String],
     shared: &'a SharedInputs,
 ) -> Vec<Request<'a>> {
     let has_any = node_set.spec.tls_enabled && !node_set.spec.nodes.is_empty();
-    let services =
-        schedule.services.iter().filter(|_| has_any).filter_map(|name| shared.services.get(name));
+    let services = services.iter().filter(|_| has_any).filter_map(|name| shared.services.get(name));
     let mut known = BTreeSet::new();
     let owners =
         services.map(|service| owner(service, shared)).filter(|owner| known.insert(owner.name()));
@@ -85,6 +84,13 @@ pub fn requests<'a>(
         })
     };
     owners.flat_map(of_owner).collect()
+}
+
+/// The Secrets that cert-manager would fill for these services, one for each host and key.
+pub fn secret_names(node_set: &NodeSet, services: &[String], shared: &SharedInputs) -> Vec<String> {
+    let requests = requests(node_set, services, shared);
+    let hosts = if requests.is_empty() { Vec::new() } else { hosts::of(node_set) };
+    requests.iter().flat_map(|request| hosts.iter().map(|host| request.secret_name(host))).collect()
 }
 
 /// The steps, on the NodeSet's behalf, and what is still missing.
@@ -108,7 +114,7 @@ pub(super) fn plan(
     let mut issuing = Issuing { run, node_set, hosts: &hosts, live, steps: Vec::new() };
     issuing.drop_removed_hosts();
     // Every request is made before any is waited for.
-    let faults: Vec<_> = requests(node_set, schedule, shared)
+    let faults: Vec<_> = requests(node_set, &schedule.services, shared)
         .iter()
         .filter_map(|request| issuing.fulfil(request).err())
         .collect();
@@ -120,7 +126,7 @@ impl Request<'_> {
         object_name(format!("{}-{}-{}", self.service.name(), self.key, host.name))
     }
 
-    pub fn secret_name(&self, host: &Host) -> String {
+    fn secret_name(&self, host: &Host) -> String {
         object_name(format!("cert-{}", self.certificate_name(host)))
     }
 

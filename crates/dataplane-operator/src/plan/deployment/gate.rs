@@ -137,7 +137,8 @@ fn too_large(run: &Run) -> Option<Problem> {
         let batches = run.options.batch_size.as_ref().map_or(1, |sizes| sizes.count(hosts));
         jobs += schedule.services.len() * batches;
         if run.seen.has_certificate_api {
-            issued += hosts * certificates::requests(node_set, schedule, run.shared()).len();
+            issued +=
+                hosts * certificates::requests(node_set, &schedule.services, run.shared()).len();
         }
     }
     (jobs * JOB_BYTES + issued * CERTIFICATE_BYTES > OBJECT_BUDGET).then(|| {

@@ -39,7 +39,9 @@ pub fn needs(deployment: &Deployment, seen: &Observed) -> Needs {
             bundles.chain(issued).filter(|name| !name.is_empty()).cloned().map(SourceName::Secret),
         );
         needs.bundles.extend(
-            certificates::requests(node_set, &schedule, shared).into_iter().map(|it| it.series),
+            certificates::requests(node_set, &schedule.services, shared)
+                .into_iter()
+                .map(|it| it.series),
         );
         needs.attachments.extend(node_set.spec.network_attachments.iter().cloned());
     }

@@ -41,7 +41,7 @@ fn of_lane(run: &Run, node_set: &NodeSet, schedule: &Schedule, lane: &Lane) -> V
     let shared = run.shared();
     let mut found =
         Vec::from_iter(schedule.collision().into_iter().chain(job::networks(run, node_set).err()));
-    let requests = certificates::requests(node_set, schedule, shared);
+    let requests = certificates::requests(node_set, &schedule.services, shared);
     found.extend(requests.iter().filter_map(|it| it.issuer(run, node_set).err()));
     for name in schedule.services.iter().filter(|name| !lane.has_passed(name)) {
         let Ok(service) = shared.service(name).map_err(|why| found.push(why)) else { continue };

@@ -4,9 +4,9 @@ use super::lane::{Lane, Verdict};
 use super::schedule::Schedule;
 use super::{Member, Run, certificates};
 use crate::api::{DeploymentStatus, HostOutcome, Inputs, NodeSet};
+use crate::plan::SourceName;
 use crate::plan::conditions::{NODE_SET_DEPLOYMENT_READY, find, service_type};
 use crate::plan::results::OTHERS;
-use crate::plan::{SourceName, hosts};
 
 pub(super) fn progress(run: &Run, lanes: &[Lane], status: &mut DeploymentStatus) {
     let is_real = !run.options.is_check;
@@ -83,10 +83,8 @@ fn record_images(run: &Run, service: &str, status: &mut DeploymentStatus) {
 }
 
 fn certificate_secrets(run: &Run, node_set: &NodeSet, schedule: &Schedule) -> Vec<SourceName> {
-    let (hosts, shared) = (hosts::of(node_set), run.shared());
-    let requests = certificates::requests(node_set, schedule, shared);
-    let names =
-        requests.iter().flat_map(|request| hosts.iter().map(|host| request.secret_name(host)));
+    let shared = run.shared();
+    let names = certificates::secret_names(node_set, &schedule.services, shared).into_iter();
     names.filter(|name| shared.sources.secrets.contains_key(name)).map(SourceName::Secret).collect()
 }
 

@@ -7,6 +7,7 @@ use operator_runtime::{first_of, json};
 use super::Observed;
 use super::record::{Gap, Gaps};
 use crate::api::{HostOutcome, NodeSet, NodeSetStatus};
+use crate::plan::deployment::certificate_secret_names;
 use crate::plan::results::OTHERS;
 use crate::plan::{Config, SharedInputs, SourceName, hash, some_of};
 
@@ -23,7 +24,8 @@ pub fn watched_sources(node_set: &NodeSet, seen: &Observed) -> Vec<SourceName> {
         node_set.status.iter().flat_map(|it| &it.record).any(|it| !it.groups.is_empty());
     let has_run = has_record || seen.deployments.iter().any(|it| it.has_recorded_jobs());
     let of_services = of_services.filter(|name| has_run || is_recorded(name));
-    certificate_secrets(seen).filter(is_recorded).chain(of_services).collect()
+    let of_certificates = certificate_secrets(seen).chain(lacking_a_certificate(node_set, seen));
+    of_certificates.filter(is_recorded).chain(of_services).collect()
 }
 
 /// The sources whose hashes go into the record.
@@ -39,6 +41,13 @@ fn certificate_secrets(seen: &Observed) -> impl Iterator<Item = SourceName> {
     seen.certificates
         .iter()
         .map(|certificate| SourceName::Secret(certificate.spec.secret_name.clone()))
+}
+
+/// The hosts' Secrets that none of the NodeSet's Certificates fills.
+fn lacking_a_certificate(node_set: &NodeSet, seen: &Observed) -> Vec<SourceName> {
+    let filled: BTreeSet<_> = seen.certificates.iter().map(|it| &it.spec.secret_name).collect();
+    let names = certificate_secret_names(node_set, &node_set.spec.services, &seen.shared);
+    names.into_iter().filter(|name| !filled.contains(name)).map(SourceName::Secret).collect()
 }
 
 fn service_sources<'a>(
@@ -125,10 +134,20 @@ pub(super) fn publish(
     drift.extend(changed.map(|source| format!("{source}, in ansibleVarsFrom, changed")));
     let is_explained = !drift.is_empty();
 
-    let reissued: Vec<_> = certificate_secrets(seen).filter(has_changed).collect();
+    let mut lost = lacking_a_certificate(node_set, seen);
+    lost.retain(|source| status.secret_hashes.contains_key(source.name()));
+    // One that is gone with its Certificate, as after a restore, has nothing newer for the hosts.
+    let left = lost.iter().filter(|source| seen.shared.sources.get(source).is_some()).cloned();
+    let reissued: Vec<_> = certificate_secrets(seen).chain(left).filter(has_changed).collect();
     drift.extend(
         (!reissued.is_empty()).then(|| format!("certificates changed: {}", some_of(&reissued))),
     );
+    drift.extend((!lost.is_empty()).then(|| {
+        format!(
+            "the NodeSet has lost the Certificate that renews {}; the next Deployment brings it back (this doesn't affect Ready)",
+            some_of(&lost)
+        )
+    }));
     let mut named = BTreeSet::new();
     for (source, service) in service_sources(node_set, &seen.shared).filter(|it| has_changed(&it.0))
     {

@@ -117,6 +117,38 @@ fn a_renewal_is_drift_and_reaches_the_bundles_with_the_next_deployment() {
 }
 
 #[test]
+fn deleting_a_certificate_does_not_hide_its_renewal() {
+    let mut world = issued();
+    world.secret("cert-two-default-web-2", &[("ca.crt", "c"), ("tls.crt", "2"), ("tls.key", "k")]);
+    world.delete::<Certificate>("two-default-web-2");
+    world.finish();
+    assert!(!world.is_ready("web"));
+    assert_has(&world.set_status("web").drift[0], "certificates changed");
+}
+
+#[test]
+fn a_lost_certificate_is_told_until_a_deployment_brings_it_back() {
+    for is_secret_lost in [false, true] {
+        let mut world = issued();
+        world.delete::<Certificate>("two-default-web-2");
+        if is_secret_lost {
+            world.delete::<Secret>("cert-two-default-web-2");
+        }
+        world.finish();
+        let drift = world.set_status("web").drift;
+        assert_eq!((drift.len(), world.is_ready("web"), world.created.len()), (1, true, 3));
+        assert_has(&drift[0], "lost the Certificate");
+        assert_has(&drift[0], "cert-two-default-web-2");
+
+        world.deploy("again", json!({}), &[]);
+        world.settle();
+        issue(&mut world, "1");
+        world.finish();
+        assert!(world.is_deployed("again") && world.set_status("web").drift.is_empty());
+    }
+}
+
+#[test]
 fn there_must_be_one_issuer() {
     let mut world = needing();
     world.has_cert_manager = true;
@@ -141,6 +173,7 @@ fn without_cert_manager_the_user_supplies_the_bundles() {
     world.finish();
     assert!(world.is_deployed("run") && world.names_of::<Certificate>().is_empty());
     assert_eq!(world.get("web-two-default-certs-0"), supplied);
+    assert!(world.set_status("web").drift.is_empty());
 }
 
 #[test]
