@@ -92,7 +92,7 @@ async fn a_run_takes_back_a_certificate_that_has_lost_our_label() -> Result<()> 
     let loss = json!({"metadata": {"labels": {label: null}}});
     let before = site.patch(Foreign::Certificate, name, loss).await?["metadata"].take();
     operator.restart().await?;
-    let is_told = |it: &Value| it["status"]["drift"].to_string().contains("lost the Certificate");
+    let is_told = |it: &Value| it["status"]["drift"].to_string().contains("lack the label");
     site.wait(NodeSet, "web", "to tell of the loss", is_told).await?;
     assert_eq!(deploy(&site, "again", 1).await?[0]["data"], bundles[0]["data"]);
     let now = site.get(Foreign::Certificate, name).await?["metadata"].take();

@@ -21,7 +21,7 @@ use crate::plan::{SharedInputs, addresses};
 const DEFAULT_ISSUER_LABEL: &str = "osp-rootca-issuer-internal";
 const DEFAULT_DURATION: &str = "43800h";
 const DEFAULT_USAGES: [&str; 3] = ["key encipherment", "digital signature", "server auth"];
-const HOST_LABEL: &str = "hostname";
+pub const HOST_LABEL: &str = "hostname";
 
 pub enum Fault {
     /// cert-manager, or our own next write, will mend it.
@@ -86,11 +86,30 @@ pub fn requests<'a>(
     owners.flat_map(of_owner).collect()
 }
 
-/// The Secrets that cert-manager would fill for these services, one for each host and key.
-pub fn secret_names(node_set: &NodeSet, services: &[String], shared: &SharedInputs) -> Vec<String> {
+/// The names that belong to one host's certificate.
+pub struct HostCertificate {
+    /// As in the inventory.
+    pub host: String,
+    pub certificate: String,
+    pub secret: String,
+}
+
+/// What cert-manager would issue for these services, one for each host and key.
+pub fn host_certificates(
+    node_set: &NodeSet,
+    services: &[String],
+    shared: &SharedInputs,
+) -> Vec<HostCertificate> {
     let requests = requests(node_set, services, shared);
     let hosts = if requests.is_empty() { Vec::new() } else { hosts::of(node_set) };
-    requests.iter().flat_map(|request| hosts.iter().map(|host| request.secret_name(host))).collect()
+    let all = requests.iter().flat_map(|request| {
+        hosts.iter().map(|host| HostCertificate {
+            host: host.inventory_name().into(),
+            certificate: request.certificate_name(host),
+            secret: request.secret_name(host),
+        })
+    });
+    all.collect()
 }
 
 /// The steps, on the NodeSet's behalf, and what is still missing.

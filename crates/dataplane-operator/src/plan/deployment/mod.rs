@@ -42,7 +42,7 @@ mod tally;
 use operator_runtime::{Group, Plan, Problem};
 
 pub use self::bundles::Series;
-pub use self::certificates::secret_names as certificate_secret_names;
+pub use self::certificates::{HOST_LABEL, HostCertificate, host_certificates};
 pub use self::findings::Findings;
 use self::findings::Progress;
 pub use self::gate::UPSTREAM_LEASE;

@@ -84,7 +84,8 @@ fn record_images(run: &Run, service: &str, status: &mut DeploymentStatus) {
 
 fn certificate_secrets(run: &Run, node_set: &NodeSet, schedule: &Schedule) -> Vec<SourceName> {
     let shared = run.shared();
-    let names = certificates::secret_names(node_set, &schedule.services, shared).into_iter();
+    let names = certificates::host_certificates(node_set, &schedule.services, shared);
+    let names = names.into_iter().map(|it| it.secret);
     names.filter(|name| shared.sources.secrets.contains_key(name)).map(SourceName::Secret).collect()
 }
 

@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use operator_runtime::{first_of, json};
 
-use super::Observed;
 use super::record::{Gap, Gaps};
+use super::{Observed, certificates};
 use crate::api::{HostOutcome, NodeSet, NodeSetStatus};
-use crate::plan::deployment::certificate_secret_names;
 use crate::plan::results::OTHERS;
 use crate::plan::{Config, SharedInputs, SourceName, hash, some_of};
 
@@ -17,6 +16,9 @@ pub fn watched_sources(node_set: &NodeSet, seen: &Observed) -> Vec<SourceName> {
     let is_recorded = |name: &SourceName| {
         let mut own = node_set.status.iter();
         statuses().any(|it| name.among(&it.config_map_hashes, &it.secret_hashes).is_some())
+            || statuses()
+                .flat_map(|it| &it.inputs)
+                .any(|it| name.among(&it.config_maps, &it.secrets).is_some())
             || own.any(|it| name.among(&it.config_map_hashes, &it.secret_hashes).is_some())
     };
     let of_services = service_sources(node_set, &seen.shared).map(|(name, _)| name);
@@ -24,8 +26,7 @@ pub fn watched_sources(node_set: &NodeSet, seen: &Observed) -> Vec<SourceName> {
         node_set.status.iter().flat_map(|it| &it.record).any(|it| !it.groups.is_empty());
     let has_run = has_record || seen.deployments.iter().any(|it| it.has_recorded_jobs());
     let of_services = of_services.filter(|name| has_run || is_recorded(name));
-    let of_certificates = certificate_secrets(seen).chain(lacking_a_certificate(node_set, seen));
-    of_certificates.filter(is_recorded).chain(of_services).collect()
+    certificates::secrets(node_set, seen).filter(is_recorded).chain(of_services).collect()
 }
 
 /// The sources whose hashes go into the record.
@@ -35,19 +36,6 @@ pub(super) fn followed_sources<'a>(
 ) -> impl Iterator<Item = SourceName> {
     let variables = SourceName::of_variables(node_set).into_iter();
     variables.chain(service_sources(node_set, shared).map(|(name, _)| name))
-}
-
-fn certificate_secrets(seen: &Observed) -> impl Iterator<Item = SourceName> {
-    seen.certificates
-        .iter()
-        .map(|certificate| SourceName::Secret(certificate.spec.secret_name.clone()))
-}
-
-/// The hosts' Secrets that none of the NodeSet's Certificates fills.
-fn lacking_a_certificate(node_set: &NodeSet, seen: &Observed) -> Vec<SourceName> {
-    let filled: BTreeSet<_> = seen.certificates.iter().map(|it| &it.spec.secret_name).collect();
-    let names = certificate_secret_names(node_set, &node_set.spec.services, &seen.shared);
-    names.into_iter().filter(|name| !filled.contains(name)).map(SourceName::Secret).collect()
 }
 
 fn service_sources<'a>(
@@ -134,20 +122,8 @@ pub(super) fn publish(
     drift.extend(changed.map(|source| format!("{source}, in ansibleVarsFrom, changed")));
     let is_explained = !drift.is_empty();
 
-    let mut lost = lacking_a_certificate(node_set, seen);
-    lost.retain(|source| status.secret_hashes.contains_key(source.name()));
-    // One that is gone with its Certificate, as after a restore, has nothing newer for the hosts.
-    let left = lost.iter().filter(|source| seen.shared.sources.get(source).is_some()).cloned();
-    let reissued: Vec<_> = certificate_secrets(seen).chain(left).filter(has_changed).collect();
-    drift.extend(
-        (!reissued.is_empty()).then(|| format!("certificates changed: {}", some_of(&reissued))),
-    );
-    drift.extend((!lost.is_empty()).then(|| {
-        format!(
-            "the NodeSet has lost the Certificate that renews {}; the next Deployment brings it back (this doesn't affect Ready)",
-            some_of(&lost)
-        )
-    }));
+    let (of_certificates, has_certificates) = certificates::drift(node_set, seen, status);
+    drift.extend(of_certificates);
     let mut named = BTreeSet::new();
     for (source, service) in service_sources(node_set, &seen.shared).filter(|it| has_changed(&it.0))
     {
@@ -172,7 +148,7 @@ pub(super) fn publish(
     });
     drift.extend(untold.map(|((gap, service), hosts)| told(gap, service, hosts)));
     status.drift = first_of(drift, MOST);
-    is_whole && reissued.is_empty()
+    is_whole && has_certificates
 }
 
 pub(super) fn told(gap: &Gap, service: &str, hosts: &[&str]) -> String {

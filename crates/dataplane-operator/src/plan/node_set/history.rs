@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::drift::{self, Coverage};
 use super::entry::Entry;
 use super::record::{self, Digests, Gap, Hosts};
-use super::{Observed, results};
+use super::{Observed, certificates, results};
 use crate::api::{
     Condition, DeploymentStatus, HostOutcome, NodeSet, NodeSetStatus, Record, option,
 };
@@ -134,6 +134,7 @@ impl<'a> History<'a> {
             });
             let table = crate::plan::results::of(entry.deployment, self.node_set);
             hosts.take(entry, &table, then.as_ref(), today);
+            certificates::take(self.node_set, &self.seen.shared, (entry, &table), real, status);
             let Some(then) = then.filter(|_| entry.is_completed()) else { continue };
             self.count(entry, status);
             // OpenStack's updates and adoptions consist of such runs, and wait for Ready after each.
@@ -199,8 +200,10 @@ impl<'a> History<'a> {
         status.container_images.extend(done.container_images.clone());
         // Other operators retire old credentials on seeing these, so all hosts must have them.
         if done.deployed == Some(true) && !limit::is_partial(&spec.ansible_limit) {
+            let certificates = certificates::secrets(self.node_set, self.seen);
+            let had = certificates.filter(|it| status.secret_hashes.contains_key(it.name()));
             let followed: BTreeSet<_> =
-                drift::followed_sources(self.node_set, &self.seen.shared).collect();
+                drift::followed_sources(self.node_set, &self.seen.shared).chain(had).collect();
             let is_whole = spec.services_override.is_empty()
                 && entry.deployment.annotation(option::RESUME_FROM).is_none();
             status

@@ -2,6 +2,7 @@
 
 mod account;
 mod baremetal;
+mod certificates;
 mod drift;
 mod entry;
 mod findings;

@@ -137,8 +137,8 @@ fn a_lost_certificate_is_told_until_a_deployment_brings_it_back() {
         world.finish();
         let drift = world.set_status("web").drift;
         assert_eq!((drift.len(), world.is_ready("web"), world.created.len()), (1, true, 3));
-        assert_has(&drift[0], "lost the Certificate");
-        assert_has(&drift[0], "cert-two-default-web-2");
+        assert_has(&drift[0], "Certificates are missing");
+        assert_has(&drift[0], ": two-default-web-2;");
 
         world.deploy("again", json!({}), &[]);
         world.settle();
@@ -146,6 +146,102 @@ fn a_lost_certificate_is_told_until_a_deployment_brings_it_back() {
         world.finish();
         assert!(world.is_deployed("again") && world.set_status("web").drift.is_empty());
     }
+}
+
+fn renew(world: &mut World, host: &str) {
+    let files = [("ca.crt", "c"), ("tls.crt", "2"), ("tls.key", "k")];
+    world.secret(&format!("cert-two-default-{host}"), &files);
+    world.finish();
+}
+
+/// Not yet run, and with `one` as the service that installs the certificates.
+fn with_installer(changes: serde_json::Value) -> World {
+    let mut world = needing();
+    world.service("one", json!({"addCertMounts": true}));
+    world.deploy("run", changes, &[]);
+    add_issuer(&mut world, "root");
+    world.settle();
+    issue(&mut world, "1");
+    world
+}
+
+#[test]
+fn a_renewal_for_a_removed_host_or_service_keeps_the_node_set_ready() {
+    let removals = [(json!({"nodes": {"web-3": null}}), 0), (json!({"services": ["one"]}), 1)];
+    for (removal, lines) in removals {
+        let mut world = issued();
+        world.edit::<NodeSet>("web", removal);
+        world.finish();
+        let before = world.set_status("web").drift.len();
+        renew(&mut world, "web-3");
+        let drift = world.set_status("web").drift;
+        assert_eq!((world.is_ready("web"), drift.len()), (true, before + lines), "{drift:?}");
+    }
+}
+
+#[test]
+fn limited_runs_add_up_for_certificates() {
+    let mut world = with_installer(json!({"ansibleLimit": "web-1"}));
+    world.finish();
+    world.deploy("others", json!({"ansibleLimit": "web-2,web-3"}), &[]);
+    world.finish();
+    assert!(world.is_ready("web"));
+
+    ["web-1", "web-2"].iter().for_each(|host| renew(&mut world, host));
+    assert!(!world.is_ready("web"));
+    world.deploy("first", json!({"ansibleLimit": "web-1"}), &[]);
+    world.finish();
+    assert_eq!(
+        world.set_status("web").drift,
+        ["certificates changed: Secret cert-two-default-web-2"]
+    );
+    world.deploy("second", json!({"ansibleLimit": "web-2"}), &[]);
+    world.finish();
+    assert!(world.is_ready("web") && world.set_status("web").drift.is_empty());
+}
+
+#[test]
+fn a_run_that_mounts_no_certificate_delivers_no_renewal() {
+    let mut world = with_installer(json!({}));
+    world.finish();
+    renew(&mut world, "web-2");
+    for (run, services, is_ready) in [("bare", "two", false), ("both", "one two", true)] {
+        let services = Vec::from_iter(services.split(' '));
+        world.deploy(run, json!({"servicesOverride": services}), &[]);
+        world.finish();
+        assert_eq!((world.is_deployed(run), world.is_ready("web")), (true, is_ready));
+    }
+}
+
+#[test]
+fn a_retry_that_skips_the_installer_delivers_no_renewal() {
+    for is_renewed in [false, true] {
+        let mut world = with_installer(json!({}));
+        world.run_until("three-run-web");
+        world.fail("three-run-web", &["web-1"]);
+        world.finish();
+        if is_renewed {
+            renew(&mut world, "web-2");
+        }
+        world.deploy("retry", json!({}), &[("resume-from", "run")]);
+        world.finish();
+        assert_eq!((world.is_deployed("retry"), world.is_ready("web")), (true, !is_renewed));
+    }
+}
+
+#[test]
+fn a_retry_finishes_the_delivery_of_a_renewal() {
+    let mut world = with_installer(json!({}));
+    world.finish();
+    renew(&mut world, "web-2");
+    world.deploy("again", json!({}), &[]);
+    world.run_until("two-again-web");
+    world.fail("two-again-web", &["web-1"]);
+    world.finish();
+    assert_has(&world.set_status("web").drift[0], "certificates changed");
+    world.deploy("retry", json!({}), &[("resume-from", "again")]);
+    world.finish();
+    assert!(world.is_ready("web") && world.set_status("web").drift.is_empty());
 }
 
 #[test]
